@@ -1,0 +1,59 @@
+"""Compiles each module that has a `.pxd` beside it. Without a C compiler, installs none of them.
+
+`TICKWIRE_PURE=1` at build time makes a pure-Python wheel.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+# Compiled and interpreted code must give the same floats: no fused multiply-add.
+GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+MSVC_FLAGS = ["/fp:strict"]
+DIRECTIVES = {
+    "language_level": 3,
+    "annotation_typing": False,  # C types come from the .pxd alone
+    "cpow": True,  # `x ** 0.5` on doubles is C's pow, as it is in CPython
+    "auto_pickle": False,
+}
+
+
+class BuildKernels(build_ext):
+    """Builds all kernels or none, since compiled ones call each other through C."""
+
+    def build_extensions(self) -> None:
+        flags = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else GCC_FLAGS
+        for extension in self.extensions:
+            extension.extra_compile_args = flags
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (BaseError, CCompilerError, OSError) as error:
+            print(f"tickwire will run interpreted: {error}", file=sys.stderr)
+            for extension in self.extensions:
+                Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+            self.extensions = []
+
+
+def kernels() -> list[Extension]:
+    if os.environ.get("TICKWIRE_PURE", "") not in ("", "0"):
+        return []
+    from Cython.Build import cythonize
+
+    modules = [
+        Extension(".".join(pxd.with_suffix("").parts[1:]), [pxd.with_suffix(".py").as_posix()])
+        for pxd in sorted(Path("src").rglob("*.pxd"))
+    ]
+    return cythonize(
+        modules, build_dir="build/c", include_path=["src"], compiler_directives=DIRECTIVES
+    )
+
+
+setup(ext_modules=kernels(), cmdclass={"build_ext": BuildKernels})

@@ -1,0 +1,1 @@
+"""The demo game, written against the public API alone."""

@@ -1,0 +1,1 @@
+"""Private. The player's side: clocks, prediction, smoothing and frames."""

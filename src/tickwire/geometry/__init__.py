@@ -1,0 +1,1 @@
+"""Private. Vectors, shapes, levels, ray casts and the character mover."""

@@ -1,0 +1,1 @@
+"""Private. Real time and files: connecting, serving, recording and loading."""

@@ -1,0 +1,1 @@
+"""Matches in virtual time, and what they measure."""

@@ -1,0 +1,1 @@
+"""Private. What a game declares: fields, records, rules and settings."""

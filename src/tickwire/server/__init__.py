@@ -1,0 +1,1 @@
+"""Private. The authority: the world, input queues, replication and stamp checks."""

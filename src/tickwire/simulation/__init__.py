@@ -1,0 +1,1 @@
+"""Private. What both sides run: ticks, stepping, and the ids of events and spawns."""

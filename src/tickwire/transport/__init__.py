@@ -1,0 +1,1 @@
+"""Private. What carries datagrams: sockets, encryption and simulated links."""

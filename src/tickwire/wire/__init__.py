@@ -1,0 +1,1 @@
+"""Private. Bits, deltas, packets and the reliable stream."""

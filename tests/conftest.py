@@ -1,0 +1,28 @@
+"""Fixtures for all tests: the recorded data beside the checkout, and seeded Hypothesis."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of recorded data and reference games, which is not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip("needs ../shared, the recorded data that is kept outside the project")
+    return SHARED
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TICKWIRE_NO_SKIP"):
+        report.outcome = "failed"
+    return report
