@@ -1,0 +1,22 @@
+"""What a ray cast returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Where a ray ended. A ray that meets nothing ends at its full distance."""
+
+    point: Any
+    distance: float
+    target: int | None = None
+    """The id of the state that was hit."""
+    part: str | None = None
+    """The name of the target's hitbox."""
+    blocked: bool = False
+    """Whether the level stopped the ray."""
+    normal: Any = None
+    """The unit normal of the level's surface, facing the ray, where the level stopped it."""

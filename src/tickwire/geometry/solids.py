@@ -1,0 +1,145 @@
+"""Turns boxes, ramps, polygons and tile grids into faces.
+
+A face is a flat tuple: the nine coordinates of a triangle, or the four of a 2D segment. A piece is
+a tuple of faces: a convex solid's, wound anticlockwise as seen from outside, or one loose face.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from tickwire.geometry.shapes import box_axes
+from tickwire.geometry.vectors import Vector3, VectorLike, as_vector, components
+
+Piece: TypeAlias = tuple[tuple[float, ...], ...]
+
+MAX_COORDINATE = 1e9
+MAX_CORNERS = 1000
+
+# Bit i of a corner's number says on which side of axis i it lies.
+_BOX_SIDES = ((0, 2, 6, 4), (1, 3, 7, 5), (0, 1, 5, 4), (2, 3, 7, 6), (0, 1, 3, 2), (4, 5, 7, 6))
+
+
+def coordinates(values: Iterable[float]) -> tuple[float, ...]:
+    """Checked and rounded, so that the last bits of a platform's `sin` do not change a level."""
+    found = tuple([round(value + 0.0, 9) + 0.0 for value in values])
+    for value in found:
+        if not abs(value) <= MAX_COORDINATE:
+            raise ValueError(
+                f"a level's coordinates must be finite and within ±{MAX_COORDINATE:g}, got {value}"
+            )
+    return found
+
+
+def axis_of(direction: VectorLike, dimensions: int, what: str) -> tuple[int, float]:
+    """The index and sign of the one axis along which `direction` points."""
+    used = [(index, part) for index, part in enumerate(components(direction)) if part]
+    if len(used) != 1 or used[0][0] >= dimensions or not abs(used[0][1]) > 0:
+        example = (0, 1, 0)[:dimensions]
+        raise ValueError(
+            f"{what} must point along one {dimensions}D axis, such as {example}, got {direction!r}"
+        )
+    return used[0][0], 1.0 if used[0][1] > 0 else -1.0
+
+
+def box(center: VectorLike, size: VectorLike, rotation: Any = None) -> Piece:
+    return _hull(_corners(center, size, rotation))
+
+
+def ramp(center: VectorLike, size: VectorLike, toward: VectorLike, up: VectorLike) -> Piece:
+    corners = _corners(center, size, None)
+    run, forward = axis_of(toward, len(corners[0]), "a ramp's `toward`")
+    rise, upward = axis_of(up, len(corners[0]), "a ramp's `up`")
+    if run == rise:
+        raise ValueError("a ramp's `toward` and `up` must be different axes")
+    for number in range(len(corners)):
+        if (number >> run & 1) != (forward > 0) and (number >> rise & 1) == (upward > 0):
+            corners[number] = corners[number ^ 1 << rise]
+    return _hull(corners)
+
+
+def _corners(center: VectorLike, size: VectorLike, rotation: Any) -> list[Any]:
+    corners = [as_vector(center)]
+    sides = components(size, len(corners[0]))
+    if not all(side > 0 for side in sides):
+        raise ValueError(f"every side of a box or ramp must be longer than 0, got {size!r}")
+    for side, axis in zip(sides, box_axes(rotation, len(sides)), strict=False):
+        half = as_vector(axis[: len(sides)]) * (side / 2)
+        corners = [corner - half for corner in corners] + [corner + half for corner in corners]
+    return corners
+
+
+def _hull(corners: list[Any]) -> Piece:
+    """The faces round a box's corners, some of which may coincide."""
+    if len(corners) == 4:
+        return _outline(_anticlockwise([corners[number] for number in (0, 1, 3, 2)]))
+    middle = sum(corners, Vector3()) / 8
+    faces = []
+    for side in _BOX_SIDES:
+        a, *others = dict.fromkeys(corners[number] for number in side)
+        for b, c in zip(others, others[1:], strict=False):  # noqa: RUF007
+            outward = (b - a).cross(c - a).dot(a - middle) > 0
+            faces.append(coordinates((*a, *b, *c) if outward else (*a, *c, *b)))
+    return tuple(faces)
+
+
+def _turn(a: Any, b: Any, c: Any) -> float:
+    return float((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]))
+
+
+def _anticlockwise(points: list[Any]) -> list[Any]:
+    points = [point for index, point in enumerate(points) if point != points[index - 1]]
+    area = 0.0
+    for index in range(2, len(points)):
+        area += _turn(points[0], points[index - 1], points[index])
+    if not area:
+        raise ValueError("a polygon needs three or more corners that enclose an area")
+    return points if area > 0 else points[::-1]
+
+
+def _outline(points: Sequence[Any]) -> Piece:
+    return tuple(coordinates((*points[i - 1], *points[i])) for i in range(len(points)))
+
+
+def polygon(corners: Iterable[VectorLike]) -> list[Piece]:
+    """A simple polygon as convex pieces: ears are cut off until the rest is convex."""
+    points = [coordinates(components(corner, 2)) for corner in corners]
+    if len(points) > MAX_CORNERS:
+        raise ValueError(f"a polygon has at most {MAX_CORNERS} corners, got {len(points)}")
+    points, pieces = _anticlockwise(points), []
+    while True:
+        bends = [(points[i - 2], points[i - 1], points[i]) for i in range(len(points))]
+        dents = [b for a, b, c in bends if _turn(a, b, c) < 0]
+        if not dents:
+            return [*pieces, _outline(points)]
+        ear = next((i for i, bend in enumerate(bends) if _is_ear(*bend, dents)), None)
+        if ear is None or len(points) == 3:
+            raise ValueError("a polygon's sides must not cross each other")
+        if _turn(*bends[ear]):
+            pieces.append(_outline(bends[ear]))
+        del points[ear - 1]
+
+
+def _is_ear(a: Any, b: Any, c: Any, dents: list[Any]) -> bool:
+    if _turn(a, b, c) <= 0:
+        return _turn(a, b, c) == 0
+    return not any(
+        p not in (a, c) and min(_turn(a, b, p), _turn(b, c, p), _turn(c, a, p)) >= 0 for p in dents
+    )
+
+
+def rectangles(rows: Iterable[Iterable[bool]]) -> Iterator[tuple[int, int, int, int]]:
+    """Covers a grid's true cells with few rectangles: (left, top, right, bottom), ends excluded."""
+    tops: dict[tuple[int, int], int] = {}
+    for y, row in enumerate([*rows, ()]):
+        runs, start = {}, None
+        for x, filled in enumerate([*row, False]):
+            if filled and start is None:
+                start = x
+            elif not filled and start is not None:
+                runs[start, x] = tops.pop((start, x), y)
+                start = None
+        for (left, right), top in tops.items():
+            yield left, top, right, y
+        tops = runs

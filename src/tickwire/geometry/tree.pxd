@@ -1,0 +1,84 @@
+cimport cython
+
+cdef double INF, TOUCH, SEAM
+
+@cython.final
+@cython.no_gc
+cdef class Face:
+    cdef readonly double ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz
+    cdef readonly double ux, uy, uz, vx, vy, vz, x0, y0, z0, x1, y1, z1
+    cdef readonly bint segment, solid
+    cdef readonly int platform
+
+    @cython.locals(
+        ex=double, ey=double, ez=double, fx=double, fy=double, fz=double,
+        nx=double, ny=double, nz=double, area=double,
+    )
+    cdef void _measure(self)
+    @cython.locals(face=Face)
+    cdef Face shifted(self, double x, double y, double z, int platform)
+    cpdef double height(self, double x, double y, double z)
+    @cython.locals(u=double, v=double)
+    cpdef bint covers(self, double x, double y, double z)
+    @cython.locals(rate=double, t=double)
+    cdef double ray(self, double ox, double oy, double oz, double dx, double dy, double dz)
+
+@cython.final
+@cython.no_gc
+cdef class Node:
+    cdef readonly double x0, y0, z0, x1, y1, z1
+    cdef Node low, high
+    cdef list faces
+    cdef bint solid
+    cdef int axis
+
+    cdef void _include(self, double x0, double y0, double z0, double x1, double y1, double z1)
+    @cython.locals(a=double, b=double, enter=double, leave=double, first=Node, second=Node)
+    cdef double ray(
+        self, double ox, double oy, double oz, double dx, double dy, double dz,
+        double ix, double iy, double iz, double limit,
+    )
+    @cython.locals(face=Face, enter=double, leave=double, height=double, rate=double)
+    cdef double _ray_piece(self, double ox, double oy, double oz, double dx, double dy, double dz)
+    @cython.locals(face=Face)
+    cdef void gather(
+        self, double x0, double y0, double z0, double x1, double y1, double z1, list found
+    )
+    @cython.locals(face=Face)
+    cdef bint contains(self, double x, double y, double z)
+
+@cython.locals(node=Node, face=Face)
+cpdef Node leaf(list faces, bint solid)
+@cython.locals(node=Node, child=Node, half=Py_ssize_t)
+cpdef Node branch(list nodes)
+cdef double inverse(double value)
+
+@cython.final
+@cython.no_gc
+cdef class Group:
+    cdef Node root
+    cdef double x, y, z
+    cdef int platform
+
+    cdef double ray(
+        self, double ox, double oy, double oz, double dx, double dy, double dz, double limit
+    )
+    @cython.locals(start=Py_ssize_t, index=Py_ssize_t, face=Face)
+    cdef void gather(
+        self, double x0, double y0, double z0, double x1, double y1, double z1, list found
+    )
+    cdef bint contains(self, double x, double y, double z)
+
+cdef class Scene:
+    cdef public list _groups
+
+    cpdef list _posed(self)
+    @cython.locals(group=Group, best=double)
+    cpdef double _distance(
+        self, double ox, double oy, double oz, double dx, double dy, double dz, double limit
+    )
+    @cython.locals(
+        group=Group, face=Face, found=list, pad=double, best=double, rate=double, score=double,
+        side=double,
+    )
+    cpdef tuple _normal(self, double x, double y, double z, double dx, double dy, double dz)

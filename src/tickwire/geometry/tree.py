@@ -1,0 +1,283 @@
+"""A level's faces in bounding-volume trees, and the queries on them.
+
+A `Face` is a triangle, or in 2D a segment at z = 0. Each leaf of a tree holds one piece: a loose
+face, or the faces of a convex solid. Geometry that moves or opens together shares a tree, a `Group`
+is a tree at its present offset, and a `Scene` is the groups that stand at one time.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+INF = math.inf
+TOUCH = 1e-9  # a ray that leaves a surface from this near is not stopped by it
+SEAM = 1e-9  # faces overlap by this share of their size, so that no ray slips between two
+
+
+class Face:
+    """Corners a, b and c (a segment's c is its b), and the unit normal n, outward on a solid.
+
+    u and v turn an offset from a into barycentric coordinates. A face with no area has n = 0.
+    """
+
+    def __init__(self, corners: Sequence[float], solid: bool) -> None:
+        self.solid = solid
+        self.platform = 0
+        self.segment = len(corners) == 4
+        if self.segment:
+            self.ax, self.ay, self.bx, self.by = corners
+            self.cx, self.cy = self.bx, self.by
+            self.az = self.bz = self.cz = 0.0
+        else:
+            self.ax, self.ay, self.az = corners[:3]
+            self.bx, self.by, self.bz, self.cx, self.cy, self.cz = corners[3:]
+        self._measure()
+
+    def _measure(self) -> None:
+        self.x0, self.x1 = min(self.ax, self.bx, self.cx), max(self.ax, self.bx, self.cx)
+        self.y0, self.y1 = min(self.ay, self.by, self.cy), max(self.ay, self.by, self.cy)
+        self.z0, self.z1 = min(self.az, self.bz, self.cz), max(self.az, self.bz, self.cz)
+        ex, ey, ez = self.bx - self.ax, self.by - self.ay, self.bz - self.az
+        fx, fy, fz = self.cx - self.ax, self.cy - self.ay, self.cz - self.az
+        if self.segment:
+            fx, fy, fz = 0.0, 0.0, 1.0
+        nx, ny, nz = ey * fz - ez * fy, ez * fx - ex * fz, ex * fy - ey * fx
+        area: float = (nx * nx + ny * ny + nz * nz) ** 0.5
+        if area <= 1e-12 * (ex * ex + ey * ey + ez * ez):
+            nx, ny, nz, area = 0.0, 0.0, 0.0, 1.0
+        nx, ny, nz = nx / area, ny / area, nz / area
+        self.nx, self.ny, self.nz = nx, ny, nz
+        self.ux = (fy * nz - fz * ny) / area
+        self.uy = (fz * nx - fx * nz) / area
+        self.uz = (fx * ny - fy * nx) / area
+        self.vx = (ny * ez - nz * ey) / area
+        self.vy = (nz * ex - nx * ez) / area
+        self.vz = (nx * ey - ny * ex) / area
+
+    def shifted(self, x: float, y: float, z: float, platform: int) -> Face:
+        """A copy, moved along with its platform."""
+        face: Face = Face.__new__(Face)
+        face.solid, face.segment, face.platform = self.solid, self.segment, platform
+        face.ax, face.ay, face.az = self.ax + x, self.ay + y, self.az + z
+        face.bx, face.by, face.bz = self.bx + x, self.by + y, self.bz + z
+        face.cx, face.cy, face.cz = self.cx + x, self.cy + y, self.cz + z
+        face._measure()
+        return face
+
+    def height(self, x: float, y: float, z: float) -> float:
+        """The point's signed distance from the face's plane."""
+        return (x - self.ax) * self.nx + (y - self.ay) * self.ny + (z - self.az) * self.nz
+
+    def covers(self, x: float, y: float, z: float) -> bool:
+        """Whether the point, dropped onto the plane, lies in the face."""
+        x, y, z = x - self.ax, y - self.ay, z - self.az
+        u = x * self.ux + y * self.uy + z * self.uz
+        v = x * self.vx + y * self.vy + z * self.vz
+        return u >= -SEAM and v >= -SEAM and u + v <= 1.0 + SEAM
+
+    def ray(self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float) -> float:
+        """The distance at which a ray crosses the face, from either side."""
+        rate = dx * self.nx + dy * self.ny + dz * self.nz
+        if rate == 0.0:
+            return INF
+        t = -self.height(ox, oy, oz) / rate
+        if t > TOUCH and self.covers(ox + dx * t, oy + dy * t, oz + dz * t):
+            return t
+        return INF
+
+
+class Node:
+    """A box round two nodes, `low` and `high` along `axis`, or round the `faces` of one piece."""
+
+    low: Node
+    high: Node
+
+    def __init__(self) -> None:
+        self.x0 = self.y0 = self.z0 = INF
+        self.x1 = self.y1 = self.z1 = -INF
+        self.faces: list[Face] = []
+        self.solid = False
+        self.axis = -1  # marks a leaf
+
+    def _include(self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> None:
+        self.x0, self.y0, self.z0 = min(self.x0, x0), min(self.y0, y0), min(self.z0, z0)
+        self.x1, self.y1, self.z1 = max(self.x1, x1), max(self.y1, y1), max(self.z1, z1)
+
+    def ray(
+        self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float,
+        ix: float, iy: float, iz: float, limit: float,
+    ) -> float:  # fmt: skip
+        """The distance to the first piece within `limit`. i is the inverse of the direction d."""
+        a, b = (self.x0 - ox) * ix, (self.x1 - ox) * ix
+        enter, leave = max(0.0, min(a, b)), min(limit, max(a, b))
+        a, b = (self.y0 - oy) * iy, (self.y1 - oy) * iy
+        enter, leave = max(enter, min(a, b)), min(leave, max(a, b))
+        a, b = (self.z0 - oz) * iz, (self.z1 - oz) * iz
+        if max(enter, min(a, b)) > min(leave, max(a, b)):
+            return INF
+        if self.axis < 0:
+            a = self._ray_piece(ox, oy, oz, dx, dy, dz)
+            return a if a <= limit else INF
+        first, second = self.low, self.high
+        if (dx if self.axis == 0 else dy if self.axis == 1 else dz) < 0.0:
+            first, second = second, first
+        a = first.ray(ox, oy, oz, dx, dy, dz, ix, iy, iz, limit)
+        b = second.ray(ox, oy, oz, dx, dy, dz, ix, iy, iz, min(a, limit))
+        return min(a, b)
+
+    def _ray_piece(self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float) -> float:
+        if not self.solid:
+            face = self.faces[0]
+            return face.ray(ox, oy, oz, dx, dy, dz)
+        enter, leave = 0.0, INF
+        for face in self.faces:
+            height = face.height(ox, oy, oz)
+            rate = dx * face.nx + dy * face.ny + dz * face.nz
+            if rate < 0.0:
+                enter = max(enter, -height / rate)
+            elif rate > 0.0:
+                leave = min(leave, -height / rate)
+            elif height > 0.0:
+                return INF
+        return enter if enter <= leave + TOUCH and leave > TOUCH else INF
+
+    def gather(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, found: list[Face]
+    ) -> None:
+        """Adds the faces whose bounds meet a box."""
+        if x0 > self.x1 or x1 < self.x0 or y0 > self.y1 or y1 < self.y0:
+            return
+        if z0 > self.z1 or z1 < self.z0:
+            return
+        if self.axis >= 0:
+            self.low.gather(x0, y0, z0, x1, y1, z1, found)
+            self.high.gather(x0, y0, z0, x1, y1, z1, found)
+            return
+        for face in self.faces:
+            if x0 > face.x1 or x1 < face.x0 or y0 > face.y1 or y1 < face.y0:
+                continue
+            if z0 <= face.z1 and z1 >= face.z0:
+                found.append(face)
+
+    def contains(self, x: float, y: float, z: float) -> bool:
+        """Whether the point is in a solid."""
+        if not (self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1 and self.z0 <= z <= self.z1):
+            return False
+        if self.axis >= 0:
+            return self.low.contains(x, y, z) or self.high.contains(x, y, z)
+        for face in self.faces:
+            if face.height(x, y, z) > 0.0:
+                return False
+        return self.solid
+
+
+def leaf(faces: list[Face], solid: bool) -> Node:
+    """The node of one piece. Its box is padded, since a face may be flat along an axis."""
+    node = Node()
+    node.faces, node.solid = faces, solid
+    for face in faces:
+        node._include(
+            face.x0 - 1e-6, face.y0 - 1e-6, face.z0 - 1e-6,
+            face.x1 + 1e-6, face.y1 + 1e-6, face.z1 + 1e-6,
+        )  # fmt: skip
+    return node
+
+
+def branch(nodes: list[Node]) -> Node:
+    """A balanced tree over one or more nodes, split where their centres spread widest."""
+    if len(nodes) == 1:
+        return nodes[0]
+    node = Node()
+    xs, ys, zs = [], [], []
+    for child in nodes:
+        node._include(child.x0, child.y0, child.z0, child.x1, child.y1, child.z1)
+        xs.append(child.x0 + child.x1)
+        ys.append(child.y0 + child.y1)
+        zs.append(child.z0 + child.z1)
+    spreads = [max(centres) - min(centres) for centres in (xs, ys, zs)]
+    node.axis = spreads.index(max(spreads))
+    order = sorted(range(len(nodes)), key=(xs, ys, zs)[node.axis].__getitem__)
+    half = len(nodes) // 2
+    node.low = branch([nodes[index] for index in order[:half]])
+    node.high = branch([nodes[index] for index in order[half:]])
+    return node
+
+
+def inverse(value: float) -> float:
+    """1 / value, kept finite so that it never makes a NaN."""
+    return 1.0 / value if abs(value) > 1e-100 else 1e100
+
+
+class Group:
+    """A tree, displaced by (x, y, z). `platform` is 0 for one that never moves."""
+
+    def __init__(self, root: Node, platform: int, offset: tuple[float, float, float]) -> None:
+        self.root = root
+        self.platform = platform
+        self.x, self.y, self.z = offset
+
+    def ray(
+        self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float, limit: float
+    ) -> float:
+        return self.root.ray(
+            ox - self.x, oy - self.y, oz - self.z, dx, dy, dz,
+            inverse(dx), inverse(dy), inverse(dz), limit,
+        )  # fmt: skip
+
+    def gather(
+        self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, found: list[Face]
+    ) -> None:
+        start = len(found)
+        self.root.gather(
+            x0 - self.x, y0 - self.y, z0 - self.z, x1 - self.x, y1 - self.y, z1 - self.z, found
+        )
+        if self.platform:
+            for index in range(start, len(found)):
+                face = found[index]
+                found[index] = face.shifted(self.x, self.y, self.z, self.platform)
+
+    def contains(self, x: float, y: float, z: float) -> bool:
+        return self.root.contains(x - self.x, y - self.y, z - self.z)
+
+
+class Scene:
+    """The compiled half of `Level`. Its groups are placed when first needed."""
+
+    __slots__ = ("_groups",)
+    _groups: list[Group] | None
+
+    def _place(self) -> list[Group]:
+        raise NotImplementedError
+
+    def _posed(self) -> list[Group]:
+        if self._groups is None:
+            self._groups = self._place()
+        return self._groups
+
+    def _distance(
+        self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float, limit: float
+    ) -> float:
+        """How far a ray with a unit direction gets, or infinity if it gets past `limit`."""
+        best = INF
+        for group in self._posed():
+            best = min(best, group.ray(ox, oy, oz, dx, dy, dz, min(best, limit)))
+        return best
+
+    def _normal(
+        self, x: float, y: float, z: float, dx: float, dy: float, dz: float
+    ) -> tuple[float, float, float]:
+        """The normal where a ray along d was stopped. Inside a solid, it is the way back."""
+        pad = 1e-7 + 1e-12 * (abs(x) + abs(y) + abs(z))
+        found: list[Face] = []
+        for group in self._posed():
+            group.gather(x - pad, y - pad, z - pad, x + pad, y + pad, z + pad, found)
+        normal, best = (0.0 - dx, 0.0 - dy, 0.0 - dz), 0.0
+        for face in found:
+            rate = dx * face.nx + dy * face.ny + dz * face.nz
+            side = 1.0 if face.solid or rate < 0.0 else -1.0
+            score = -rate * side
+            if score > best and abs(face.height(x, y, z)) <= pad and face.covers(x, y, z):
+                normal = (face.nx * side + 0.0, face.ny * side + 0.0, face.nz * side + 0.0)
+                best = score
+        return normal
