@@ -1,0 +1,104 @@
+"""Addresses and invites as people type them: `host`, `host:port`, `[::1]:7777`, `host:port#key`."""
+
+import base64
+import ipaddress
+import re
+from typing import NamedTuple
+
+DEFAULT_PORT = 7777
+KEY_SIZE = 32
+MAX_INVITE_LENGTH = 400
+
+_FORMS = "Write host, host:port or host:port#key, with an IPv6 host in brackets: [::1]:7777."
+_HOST_NAME = re.compile(r"[A-Za-z0-9_.-]{1,254}")
+
+
+class Invite(NamedTuple):
+    """Where a server is and, if it is pinned, the public key that it must hold."""
+
+    host: str
+    port: int = DEFAULT_PORT
+    key: bytes | None = None
+
+    @property
+    def address(self) -> str:
+        """`host:port`, without the key."""
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def __str__(self) -> str:
+        return self.address if self.key is None else f"{self.address}#{to_text(self.key)}"
+
+
+def to_text(data: bytes) -> str:
+    """URL-safe base64 without padding, as keys and tickets are written."""
+    return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+
+
+def from_text(text: str) -> bytes | None:
+    """The bytes for which `to_text` gives exactly this text, if there are any."""
+    try:
+        data = base64.urlsafe_b64decode(text + "=" * (-len(text) % 4))
+    except ValueError:
+        return None
+    return data if to_text(data) == text else None
+
+
+def parse_key(text: str) -> bytes:
+    """A server's public key, from the part of an invite after `#`."""
+    key = from_text(text)
+    if key is None or len(key) != KEY_SIZE:
+        raise ValueError(
+            f"The server key is damaged: it should be 43 letters, digits, - or _, and this one "
+            f"has {len(text)} characters. Copy the whole invite again."
+        )
+    return key
+
+
+def parse_invite(text: str) -> Invite:
+    """Reads an address or invite. Raises `ValueError` with a message for the player."""
+    if not isinstance(text, str):
+        raise TypeError(f"An address is text, not {type(text).__name__}. {_FORMS}")
+    if len(text) > MAX_INVITE_LENGTH:
+        raise ValueError(f"An address has at most {MAX_INVITE_LENGTH} characters. {_FORMS}")
+    place, pinned, key = text.strip().partition("#")
+    if "://" in place:
+        raise ValueError(f"{place!r} is a URL, not a UDP address. {_FORMS}")
+    host, port = _split(place)
+    return Invite(host, _parse_port(port, place), parse_key(key) if pinned else None)
+
+
+def _split(place: str) -> tuple[str, str | None]:
+    if bracketed := re.fullmatch(r"\[(.*)\](?::(.*))?", place):
+        return _ipv6(bracketed[1]), bracketed[2]
+    if place.count(":") > 1:
+        return _ipv6(place), None
+    host, colon, port = place.partition(":")
+    return _host_name(host), port if colon else None
+
+
+def _ipv6(host: str) -> str:
+    try:
+        zone = ipaddress.IPv6Address(host).scope_id
+    except ValueError:
+        raise ValueError(f"{host!r} is not an IPv6 address. {_FORMS}") from None
+    if zone is not None and not _HOST_NAME.fullmatch(zone):
+        raise ValueError(f"{zone!r} is not the name of a network interface. {_FORMS}")
+    return host
+
+
+def _host_name(host: str) -> str:
+    try:
+        name = host.encode("idna").decode().encode("idna").decode()
+    except UnicodeError:
+        name = ""
+    if not _HOST_NAME.fullmatch(name):
+        raise ValueError(f"{host!r} is not a host name or an IP address. {_FORMS}")
+    return name
+
+
+def _parse_port(port: str | None, place: str) -> int:
+    if port is None:
+        return DEFAULT_PORT
+    if not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
+        raise ValueError(f"The port in {place!r} must be a number from 1 to 65535. {_FORMS}")
+    return int(port)

@@ -1,0 +1,51 @@
+"""The layout of every datagram. Integers are little-endian; docs/transport.md has the rules.
+
+HELLO    kind "TW" version pattern cookie(16) first Noise message(32 or 48)
+COOKIE   kind echo(16) cookie(16)
+WELCOME  kind echo(16) second Noise message, whose payload is the connection id(4)
+REFUSED  kind echo(16) reason
+DATA     kind connection id(4) counter(8) ciphertext tag(16)
+PATH     as DATA, with an 8-byte challenge as its plaintext
+
+The echo is the start of the client's ephemeral key, which nobody off the path can guess.
+"""
+
+from collections.abc import Hashable
+from struct import Struct
+from typing import TypeAlias
+
+Address: TypeAlias = Hashable
+"""Whatever a socket calls the other end. The secure layer only compares and returns it."""
+Datagram: TypeAlias = tuple[bytes, Address]
+
+HELLO, COOKIE, WELCOME, REFUSED, DATA, PATH = range(1, 7)
+REFUSED_KEY, REFUSED_VERSION = b"\x01", b"\x02"
+
+VERSION = 1
+MAGIC = bytes([HELLO]) + b"TW"
+PROLOGUE = MAGIC + bytes([VERSION])
+PATTERNS = ("NX", "NK")  # indexed by a hello's pattern byte
+FIRST_MESSAGE_SIZES = (32, 48)
+
+MAX_DATAGRAM = 1200
+MAX_PAYLOAD = 1168
+COOKIE_SIZE = 16
+ECHO_SIZE = 16
+CHALLENGE_SIZE = 8
+ID_SIZE = 4
+TAG_SIZE = 16
+
+HELLO_HEADER = Struct(f"<3sBB{COOKIE_SIZE}s")
+MIN_HELLO = HELLO_HEADER.size + min(FIRST_MESSAGE_SIZES)
+DATA_HEADER = Struct("<BIQ")
+OVERHEAD = DATA_HEADER.size + TAG_SIZE
+
+
+def reply(kind: int, first_message: bytes, body: bytes) -> bytes:
+    """A server's answer to the hello that carried `first_message`."""
+    return bytes([kind]) + first_message[:ECHO_SIZE] + body
+
+
+def check_payload(payload: bytes) -> None:
+    if len(payload) > MAX_PAYLOAD:
+        raise ValueError(f"A payload has at most {MAX_PAYLOAD} bytes, not {len(payload)}.")

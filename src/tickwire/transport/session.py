@@ -1,0 +1,62 @@
+"""One end of an encrypted connection: seals datagrams, and opens each of its peer's once.
+
+The header needs no authentication of its own: the id picks the key, the counter is the nonce,
+and a PATH datagram differs from DATA in its associated data.
+"""
+
+from array import array
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+from tickwire.transport import packets
+
+_WINDOW = 256  # packets: a second of reordering at the highest tick rate
+_RESERVED_COUNTER = 0xFFFFFFFFFFFFFFFF
+_COUNTER_START = 5
+_HEADER_SIZE = packets.DATA_HEADER.size
+_DATA = packets.DATA
+_NONCE_PADDING = bytes(4)
+_PATH_LABEL = bytes([packets.PATH])
+_pack_header = packets.DATA_HEADER.pack
+
+
+class Session:
+    """Two ciphers, a send counter and a replay window."""
+
+    def __init__(self, connection_id: int, send_key: bytes, receive_key: bytes) -> None:
+        self.connection_id = connection_id
+        self.sent = 0
+        self.expected = 0  # one more than the highest counter opened
+        self._encrypt = ChaCha20Poly1305(send_key).encrypt
+        self._decrypt = ChaCha20Poly1305(receive_key).decrypt
+        # Slot `counter % _WINDOW` holds `counter + 1`, so none ever needs clearing.
+        self._opened = array("Q", bytes(8 * _WINDOW))
+
+    def seal(self, kind: int, payload: bytes) -> bytes:
+        header = _pack_header(kind, self.connection_id, self.sent)
+        self.sent += 1
+        nonce = _NONCE_PADDING + header[_COUNTER_START:]
+        body: bytes = self._encrypt(nonce, payload, None if kind == _DATA else _PATH_LABEL)
+        return header + body
+
+    def is_fresh(self, counter: int) -> bool:
+        """Whether this counter is inside or ahead of the window, and has not been opened."""
+        if counter >= self.expected:
+            return counter != _RESERVED_COUNTER
+        if self.expected - counter > _WINDOW:
+            return False
+        return self._opened[counter % _WINDOW] != counter + 1
+
+    def open(self, kind: int, counter: int, datagram: bytes) -> bytes | None:
+        """The payload of a datagram whose counter `is_fresh`, or None if it is not authentic."""
+        nonce = _NONCE_PADDING + datagram[_COUNTER_START:_HEADER_SIZE]
+        label = None if kind == _DATA else _PATH_LABEL
+        try:
+            payload: bytes = self._decrypt(nonce, datagram[_HEADER_SIZE:], label)
+        except InvalidTag:
+            return None
+        self._opened[counter % _WINDOW] = counter + 1
+        if counter >= self.expected:
+            self.expected = counter + 1
+        return payload
