@@ -4,8 +4,8 @@ import json
 import time
 
 import pytest
-
 from agones_stand_in import Sidecar
+
 from tickwire.hosting.agones import Agones, sidecar_port
 
 
@@ -24,7 +24,7 @@ def agones(sidecar):
 
 @pytest.fixture
 def recorded(shared):
-    lines = (shared / "agones-sidecar.jsonl").read_text().splitlines()
+    lines = (shared / "data/agones-sidecar.jsonl").read_text().splitlines()
     return [each for each in map(json.loads, lines) if "/counters/" not in each["path"]]
 
 

@@ -3,8 +3,8 @@
 import random
 
 import pytest
-
 from secure_net import HOME, SERVER, SecureNet, damaged
+
 from tickwire.model.status import Status
 from tickwire.transport import acceptor, admission
 from tickwire.transport.noise import KeyPair

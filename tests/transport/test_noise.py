@@ -6,8 +6,8 @@ import struct
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from noise.connection import Keypair, NoiseConnection
-
 from secure_net import SecureNet
+
 from tickwire.transport.noise import HandshakeError, Initiator, KeyPair, respond
 from tickwire.transport.session import Session
 
@@ -15,7 +15,7 @@ from tickwire.transport.session import Session
 @pytest.mark.parametrize("hash_name", ["SHA256", "BLAKE2s"])
 @pytest.mark.parametrize("pattern", ["NX", "NK"])
 def test_published_vectors_are_reproduced(shared, pattern, hash_name):
-    vectors = json.loads((shared / "noise-vectors.json").read_text())["vectors"]
+    vectors = json.loads((shared / "data/noise-vectors.json").read_text())["vectors"]
     name = f"Noise_{pattern}_25519_ChaChaPoly_{hash_name}"
     [vector] = [each for each in vectors if each["protocol_name"] == name]
     given = {k: bytes.fromhex(v) for k, v in vector.items() if isinstance(v, str) and v != name}

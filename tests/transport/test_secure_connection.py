@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from secure_net import HOME, SecureNet, damaged
+
 from tickwire.transport.session import Session
 
 AWAY = ("away", 2000)

@@ -66,7 +66,13 @@ def loop(request):
 
 def resolve_to(monkeypatch, *addresses):
     found = [
-        (socket.AF_INET6 if len(address) == 4 else socket.AF_INET, socket.SOCK_DGRAM, 0, "", address)
+        (
+            socket.AF_INET6 if len(address) == 4 else socket.AF_INET,
+            socket.SOCK_DGRAM,
+            0,
+            "",
+            address,
+        )
         for address in addresses
     ]
     monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **kwargs: found)
