@@ -13,6 +13,7 @@ from tickwire.transport.traces.lines import Line, fault
 from tickwire.transport.traces.pings import MAX_RTT, Probe, check_count, elapsed, unwrap
 
 DEFAULT_INTERVAL = 1.0
+MAX_LATENESS = 2000  # probes by which a reply can be overtaken
 
 # The unit is "ms", or a word in another script (or the question marks left of one).
 _RTT = re.compile(
@@ -23,6 +24,7 @@ _ADDRESS = re.compile(r"\d\.\d{1,3}\.\d{1,3}\.\d|::|(?::[0-9a-f]{1,4}){7}", re.A
 _SEQUENCE = re.compile(r"(?:icmp_[sr]eq[= ]|[:,] seq=)(\d{1,9})\b", re.ASCII)
 _UNIX_HEADER = re.compile(r"(?:^|\s)PING6?[ (]\S")
 _UNIX_TITLE = re.compile(r"--- .* ---$")
+_DURATION = re.compile(r"%.*[0-9] ?[^0-9 %]+$")
 _EPOCH = re.compile(r"\[(\d{1,12}[.,]\d+)\]", re.ASCII)
 _CLOCK = re.compile(r"(\d\d):(\d\d):(\d\d\.\d+) ", re.ASCII)
 _DATE_PREFIX = re.compile(
@@ -82,7 +84,10 @@ class _Run:
     interval: float = DEFAULT_INTERVAL
 
     def add(self, number: int, text: str, sequence: int) -> None:
-        self.latest = sequence = unwrap(sequence, self.latest)
+        sequence = unwrap(sequence, self.latest)
+        if self.latest is not None and self.latest - sequence > MAX_LATENESS:
+            raise fault(number, text, "starts counting again; keep one run of ping in a file")
+        self.latest = sequence
         rtt = _rtt(number, text)
         if self.rtts.get(sequence) is None:
             self.rtts[sequence] = rtt
@@ -99,7 +104,7 @@ class _Run:
         if totals[1] != replies:
             raise _disagreement(number, text, f"{replies} replies")
         self.transmitted = totals[0]
-        if totals[0] > 1 and totals[-1] and text.endswith("ms"):
+        if totals[0] > 1 and totals[-1] and _DURATION.search(text):
             self.interval = totals[-1] / 1000 / (totals[0] - 1)
 
     def probes(self) -> list[Probe]:
@@ -184,6 +189,8 @@ def _read_windows(lines: list[Line]) -> list[Probe]:
     running = False
     for (number, text), (_, following) in pairwise([*lines, (0, "")]):
         if _is_windows_reply(text):
+            if "ttl=" in text:  # Windows writes TTL
+                raise fault(number, text, "has no icmp_seq, without which losses cannot be told")
             rtts.append(_rtt(number, text))
             running = True
         elif totals := _windows_totals(text):
@@ -196,7 +203,7 @@ def _read_windows(lines: list[Line]) -> list[Probe]:
                 header_at, running = len(rtts), True
         elif _WINDOWS_NOISE.search(text):
             running = running or text.endswith(("-Break", "-UNTBR"))  # totals so far; it goes on
-        elif _TIMEOUT.search(text) or (running and _is_sentence(text)):
+        elif _TIMEOUT.search(text) or (running and _is_sentence(text, bool(following))):
             rtts.append(None)
         elif running and following:
             raise fault(number, text, "is neither a reply nor a timeout; remove it")
@@ -211,6 +218,7 @@ def _windows_totals(text: str) -> int:
     return 0
 
 
-def _is_sentence(text: str) -> bool:
-    """Whether it ends in a full stop: Latin, ideographic, or that in a legacy code page."""
-    return "=" not in text and (text.endswith((".", "?", "\x81B", "\xa1C")) or text[-1] > "\x7f")
+def _is_sentence(text: str, whole: bool) -> bool:
+    """Whether it ends in a full stop, or, if the line is surely whole, in a garbled one."""
+    garbled = not text[-2:].isascii() or text.endswith("?")
+    return "=" not in text and (text.endswith((".", "\u3002")) or (whole and garbled))

@@ -6,7 +6,9 @@ below any title rows; with no heading that says so, two columns are time and rou
 
 import csv
 import re
-from itertools import groupby, pairwise
+import unicodedata
+from contextlib import suppress
+from itertools import groupby, pairwise, zip_longest
 from statistics import median
 
 from tickwire.transport.traces import cells
@@ -27,11 +29,12 @@ _NOT_RTT_HEADING = re.compile(r"jitter|loss|lost|(?<![a-z])(?:id|no|nr|count|num
 _SUMMARY = re.compile(
     r"total|sum|average|avg|mean|median|min|max|mittel|gesamt|평균|합계|平均|合計"
 )
+_UNIT_CELL = re.compile(r"[(\[]?(?:[mμun]?s|sec|%|-)?[)\]]?")
 _ADVICE = "head the columns time_s and rtt_ms"
 
 
 def read(lines: list[Line]) -> list[Probe]:
-    rows = _split([line for line in lines if not line[1].lstrip().startswith("#")])
+    rows = _split([(n, text.removeprefix("# ")) for n, text in lines if not _is_comment(text)])
     first = next((index for index, (_, row) in enumerate(rows) if _is_data(row)), None)
     if first is None:
         raise ValueError(
@@ -44,6 +47,8 @@ def read(lines: list[Line]) -> list[Probe]:
     check_count(len(body))
     mark = cells.decimal_mark([row[i] for _, row in body for i in (time, rtt)])
     times = cells.read_times(headings[time], [(n, row[time]) for n, row in body], mark)
+    if time not in _matching(headings, _TIME_HEADING):
+        _check_order(times, body, time)
     rtts = cells.read_rtts(headings[rtt], [(n, row[rtt]) for n, row in body], mark)
     for (number, row), value in zip(body, rtts, strict=True):
         if value is not None and value > MAX_RTT:
@@ -55,23 +60,50 @@ def read(lines: list[Line]) -> list[Probe]:
     return _spread_ties(sorted(probes, key=lambda probe: probe[0]))
 
 
+def _is_comment(text: str) -> bool:
+    """A line that starts with #, other than headings and a spreadsheet's #N/A or #####,12."""
+    if not re.match(r"\s*#(?![A-Z/0]+[!?]|N/?[AV]\b|#+[,;\t])", text):
+        return False
+    words = text.lower()
+    return len(words.split()) > 5 or not (
+        _TIME_HEADING.search(words) and _RTT_HEADING.search(words)
+    )
+
+
 def _split(lines: list[Line]) -> list[Row]:
-    def split(number: int, text: str, separator: str) -> list[str]:
-        text = text.strip() if separator == " " else text
-        try:
-            row = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise fault(number, text, f"is not CSV: {error}") from None
-        return [cell.strip() for cell in row]
-
-    def rows_of_data(separator: str) -> int:
-        return sum(_is_data(split(*line, separator)) for line in sample)
-
     sample = lines[:: len(lines) // 200 + 1]
-    scores = {separator: rows_of_data(separator) for separator in _SEPARATORS}
+    scores = {
+        separator: sum(_is_data(row) for line in sample for _, row in _rows([line], separator))
+        for separator in _SEPARATORS
+    }
     best = next(each for each in _SEPARATORS if scores[each] * 2 >= max(scores.values()))
-    rows = [(number, split(number, text, best)) for number, text in lines]
+    return _rows(lines, best, strict=True)
+
+
+def _rows(lines: list[Line], separator: str, strict: bool = False) -> list[Row]:
+    """The rows that have anything in them. A quoted cell may span lines."""
+    texts = (text.strip(" ") for _, text in lines)
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
+    rows, start = [], 0
+    try:
+        for row in reader:
+            rows.append((lines[start][0], [_plain(cell) for cell in row]))
+            start = reader.line_num
+    except csv.Error as error:
+        raise fault(*lines[start], f"is not CSV: {error}; check its quotation marks") from None
     return [row for row in rows if any(row[1])]
+
+
+def _plain(cell: str) -> str:
+    """Without padding or full-width digits, and decoded if it is a heading in a code page."""
+    if cell.isascii():
+        return cell.strip()
+    for code_page in ("cp949", "cp932", "gbk"):
+        with suppress(UnicodeError):
+            decoded = cell.encode("latin-1").decode(code_page)
+            if _RTT_HEADING.search(decoded) or _TIME_HEADING.search(decoded):
+                cell = decoded
+    return unicodedata.normalize("NFKC", cell).strip()
 
 
 def _is_data(row: list[str]) -> bool:
@@ -86,11 +118,15 @@ def _headings(above: list[Row], first: Row) -> Row:
     """The last row of words that spans the data, or blank headings above the first data."""
     filled = [index for index, cell in enumerate(first[1]) if cells.is_value(cell)]
     start = first[0]
+    units: Row = (0, [])
     for number, row in reversed(above):
         if len(row) > filled[0] and cells.is_value(row[filled[0]]):
             start = number  # a lost probe before the first answer
+        elif all(map(_UNIT_CELL.fullmatch, row)):
+            units = number, row
         elif sum(map(bool, row)) >= 2 and not any(map(cells.is_value, row)):
-            return number, row
+            pairs = zip_longest(row, units[1], fillvalue="")
+            return max(number, units[0]), [" ".join(pair).strip() for pair in pairs]
     return start - 1, [""] * max(index + 1 for index, cell in enumerate(first[1]) if cell)
 
 
@@ -133,6 +169,14 @@ def _body(rows: list[Row], headings: list[str], time: int, rtt: int) -> list[Row
     if not body:
         raise ValueError(f"it has no rows of time and round trip; {_ADVICE}")
     return body
+
+
+def _check_order(times: list[float], body: list[Row], column: int) -> None:
+    """A column that no heading names as the time is believed only if it runs one way."""
+    sign = 1 if times[-1] >= times[0] else -1
+    for (before, after), (number, row) in zip(pairwise(times), body[1:], strict=True):
+        if (after - before) * sign < 0:
+            raise fault(number, row[column], f"is out of order for a time; {_ADVICE}")
 
 
 def _with_missing(probes: list[Probe], sequences: list[Line]) -> list[Probe]:
