@@ -268,3 +268,9 @@ def test_damage_gives_a_link_or_a_message(tmp_path_factory, form, place, cut, in
         assert 0 <= link._mean_rtt <= 600
         assert 0 <= link._round_trip_loss < 1
         assert link._trace.period > 0
+
+
+def test_apple_time_stamps_the_reply_and_may_pass_midnight(read):
+    first = "23:59:59.900000 " + REPLY.format(seq=0, rtt=100)
+    second = "00:00:00.350000 " + REPLY.format(seq=2, rtt=50)
+    assert list(read(f"{first}\n{second}")._trace.sent) == pytest.approx([0, 0.25, 0.5])
