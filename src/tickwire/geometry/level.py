@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import hashlib
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from tickwire.geometry import solids
 from tickwire.geometry.hit import Hit
 from tickwire.geometry.parts import Part, Track, check_face_count, decode, encode, to_text
-from tickwire.geometry.shapes import Point, in_space
+from tickwire.geometry.route import Route
+from tickwire.geometry.scene import Scene
 from tickwire.geometry.solids import Piece, coordinates
-from tickwire.geometry.tree import Face, Group, Node, Scene, branch, leaf
+from tickwire.geometry.tree import Face, Node, branch, leaf
 from tickwire.geometry.vectors import Quaternion, VectorLike, as_vector, components
 
 MAX_DOORS = 256
 MAX_PLATFORMS = 255
-_NOWHERE = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +61,7 @@ class _Geometry:
                 f"a level has at most {MAX_DOORS} doors and {MAX_PLATFORMS} platforms, "
                 f"and this one has {len(self.doors)} and {len(self.tracks)}"
             )
+        self.routes = [Route(*astuple(track)) for track in self.tracks]
         self.roles = [self._role(part) for part in parts]
         leaves: dict[tuple[int, int], list[Node]] = {}
         for role, part in zip(self.roles, parts, strict=True):
@@ -96,7 +95,8 @@ class Level(Scene):
     time 0 with its doors shut.
     """
 
-    __slots__ = ("_geometry", "_open", "_seconds")
+    __slots__ = ()
+    _geometry: _Geometry
 
     def __init__(self, *levels: Level) -> None:
         for level in levels:
@@ -153,10 +153,7 @@ class Level(Scene):
     @staticmethod
     def line(points: Iterable[VectorLike], *, name: str = "") -> Level:
         """A thin 2D wall through two or more points."""
-        corners = [coordinates(components(point, 2)) for point in points]
-        if len(corners) < 2:
-            raise ValueError(f"a line needs two or more points, got {len(corners)}")
-        return Level._of([(a + b,) for a, b in pairwise(corners)], name)
+        return Level._of(solids.line(points), name)
 
     @staticmethod
     def tiles(
@@ -232,31 +229,7 @@ class Level(Scene):
 
     def raycast(self, origin: VectorLike, direction: VectorLike, distance: float) -> Hit:
         """The first surface on a ray. One that starts in a solid is blocked at distance 0."""
-        start, way = as_vector(origin), as_vector(direction)
-        size = len(start)
-        if len(way) != size or self._geometry.dimensions not in (0, size):
-            raise ValueError(
-                f"a ray from {start!r} along {way!r} does not fit a "
-                f"{self._geometry.dimensions or size}D level"
-            )
-        (ox, oy, oz), (dx, dy, dz) = in_space(start), in_space(way)
-        longest = max(abs(dx), abs(dy), abs(dz))
-        if not (distance >= 0 and all(map(math.isfinite, (*start, *way)))):
-            raise ValueError(
-                "a ray needs a finite origin and direction and a distance of 0 or more, "
-                f"got {start!r}, {way!r} and {distance!r}"
-            )
-        if not longest:
-            return Hit(start, float(distance))
-        dx, dy, dz = in_space((way / longest).normalized())
-        found = self._distance(ox, oy, oz, dx, dy, dz, distance)
-        t = min(found, float(distance))
-        # An endless ray would otherwise make NaN of the axes along which it does not move.
-        point = (ox + (dx and dx * t), oy + (dy and dy * t), oz + (dz and dz * t))
-        if found == math.inf:
-            return Hit(as_vector(point[:size]), t)
-        normal = as_vector(self._normal(*point, dx, dy, dz)[:size])
-        return Hit(as_vector(point[:size]), t, blocked=True, normal=normal)
+        return self._cast(origin, direction, float(distance))
 
     def __repr__(self) -> str:
         return f"<Level of {len(self._geometry.parts)} parts>"
@@ -271,32 +244,6 @@ class Level(Scene):
     @staticmethod
     def _made_of(parts: Sequence[Part]) -> Level:
         return Level.__new__(Level)._pose(_Geometry(parts), 0.0, 0)
-
-    def _pose(self, geometry: _Geometry, seconds: float, open_doors: int) -> Level:
-        self._geometry, self._seconds, self._open = geometry, seconds, open_doors
-        self._groups = None
-        return self
-
-    def _at(self, seconds: float, open_doors: int) -> Level:
-        """The level at a time, with door i open if bit i of `open_doors` is set."""
-        geometry = self._geometry
-        if not geometry.tracks and not geometry.doors:
-            return self
-        return Level.__new__(Level)._pose(geometry, seconds, open_doors)
-
-    def _place(self) -> list[Group]:
-        return [
-            Group(root, platform, self._offset(platform))
-            for root, platform, door in self._geometry.trees
-            if not self._open & door
-        ]
-
-    def _offset(self, platform: int) -> Point:
-        """How far a platform, numbered from 1, is displaced. Any other number is at rest."""
-        tracks = self._geometry.tracks
-        if 0 < platform <= len(tracks):
-            return tracks[platform - 1].offset(self._seconds)
-        return _NOWHERE
 
     @property
     def _doors(self) -> tuple[str, ...]:

@@ -14,9 +14,8 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
 
-from tickwire.geometry.shapes import Point
 from tickwire.geometry.solids import Piece, coordinates
-from tickwire.geometry.vectors import Vector3, as_vector
+from tickwire.geometry.vectors import as_vector
 
 MAGIC = b"TWL"
 VERSION = 1
@@ -45,26 +44,6 @@ class Track:
             )
         if not 0 <= self.phase <= 1:
             raise ValueError(f"a platform's phase is a share from 0 to 1, got {self.phase}")
-
-    @cached_property
-    def _legs(self) -> list[tuple[float, Vector3, Vector3]]:
-        """The seconds of travel, start and displacement of each leg."""
-        starts = [Vector3(*point) for point in self.waypoints]
-        moves = [end - start for start, end in zip(starts, starts[1:] + starts[:1], strict=True)]
-        total = math.fsum(move.length() for move in moves)
-        pace = (self.period - self.pause * len(starts)) / total
-        return [(move.length() * pace, starts[i], move) for i, move in enumerate(moves)]
-
-    def offset(self, seconds: float) -> Point:
-        left = (seconds % self.period + self.phase * self.period) % self.period
-        for travel, (x, y, z), (dx, dy, dz) in self._legs:
-            left -= self.pause
-            if left < travel:
-                share = left / travel if left > 0 else 0.0
-                return (x + dx * share, y + dy * share, z + dz * share)
-            left -= travel
-        x, y, z = self._legs[0][1]
-        return (x, y, z)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ a tuple of faces: a convex solid's, wound anticlockwise as seen from outside, or
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from tickwire.geometry.shapes import box_axes
@@ -60,8 +61,8 @@ def ramp(center: VectorLike, size: VectorLike, toward: VectorLike, up: VectorLik
 
 
 def _corners(center: VectorLike, size: VectorLike, rotation: Any) -> list[Any]:
-    corners = [as_vector(center)]
-    sides = components(size, len(corners[0]))
+    corners = [as_vector(coordinates(components(center)))]
+    sides = coordinates(components(size, len(corners[0])))
     if not all(side > 0 for side in sides):
         raise ValueError(f"every side of a box or ramp must be longer than 0, got {size!r}")
     for side, axis in zip(sides, box_axes(rotation, len(sides)), strict=False):
@@ -78,7 +79,7 @@ def _hull(corners: list[Any]) -> Piece:
     faces = []
     for side in _BOX_SIDES:
         a, *others = dict.fromkeys(corners[number] for number in side)
-        for b, c in zip(others, others[1:], strict=False):  # noqa: RUF007
+        for b, c in pairwise(others):
             outward = (b - a).cross(c - a).dot(a - middle) > 0
             faces.append(coordinates((*a, *b, *c) if outward else (*a, *c, *b)))
     return tuple(faces)
@@ -102,12 +103,20 @@ def _outline(points: Sequence[Any]) -> Piece:
     return tuple(coordinates((*points[i - 1], *points[i])) for i in range(len(points)))
 
 
+def line(points: Iterable[VectorLike]) -> list[Piece]:
+    corners = [coordinates(components(point, 2)) for point in points]
+    if len(corners) < 2:
+        raise ValueError(f"a line needs two or more points, got {len(corners)}")
+    return [(a + b,) for a, b in pairwise(corners)]
+
+
 def polygon(corners: Iterable[VectorLike]) -> list[Piece]:
     """A simple polygon as convex pieces: ears are cut off until the rest is convex."""
     points = [coordinates(components(corner, 2)) for corner in corners]
     if len(points) > MAX_CORNERS:
         raise ValueError(f"a polygon has at most {MAX_CORNERS} corners, got {len(points)}")
-    points, pieces = _anticlockwise(points), []
+    points = _anticlockwise(points)
+    pieces: list[Piece] = []
     while True:
         bends = [(points[i - 2], points[i - 1], points[i]) for i in range(len(points))]
         dents = [b for a, b, c in bends if _turn(a, b, c) < 0]

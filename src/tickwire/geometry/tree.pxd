@@ -68,17 +68,3 @@ cdef class Group:
         self, double x0, double y0, double z0, double x1, double y1, double z1, list found
     )
     cdef bint contains(self, double x, double y, double z)
-
-cdef class Scene:
-    cdef public list _groups
-
-    cpdef list _posed(self)
-    @cython.locals(group=Group, best=double)
-    cpdef double _distance(
-        self, double ox, double oy, double oz, double dx, double dy, double dz, double limit
-    )
-    @cython.locals(
-        group=Group, face=Face, found=list, pad=double, best=double, rate=double, score=double,
-        side=double,
-    )
-    cpdef tuple _normal(self, double x, double y, double z, double dx, double dy, double dz)

@@ -1,8 +1,8 @@
 """A level's faces in bounding-volume trees, and the queries on them.
 
 A `Face` is a triangle, or in 2D a segment at z = 0. Each leaf of a tree holds one piece: a loose
-face, or the faces of a convex solid. Geometry that moves or opens together shares a tree, a `Group`
-is a tree at its present offset, and a `Scene` is the groups that stand at one time.
+face, or the faces of a convex solid. Geometry that moves or opens together shares a tree, and a
+`Group` is a tree at its present offset.
 """
 
 from __future__ import annotations
@@ -212,10 +212,11 @@ def inverse(value: float) -> float:
 class Group:
     """A tree, displaced by (x, y, z). `platform` is 0 for one that never moves."""
 
-    def __init__(self, root: Node, platform: int, offset: tuple[float, float, float]) -> None:
-        self.root = root
-        self.platform = platform
-        self.x, self.y, self.z = offset
+    root: Node
+    platform: int
+    x: float
+    y: float
+    z: float
 
     def ray(
         self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float, limit: float
@@ -239,45 +240,3 @@ class Group:
 
     def contains(self, x: float, y: float, z: float) -> bool:
         return self.root.contains(x - self.x, y - self.y, z - self.z)
-
-
-class Scene:
-    """The compiled half of `Level`. Its groups are placed when first needed."""
-
-    __slots__ = ("_groups",)
-    _groups: list[Group] | None
-
-    def _place(self) -> list[Group]:
-        raise NotImplementedError
-
-    def _posed(self) -> list[Group]:
-        if self._groups is None:
-            self._groups = self._place()
-        return self._groups
-
-    def _distance(
-        self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float, limit: float
-    ) -> float:
-        """How far a ray with a unit direction gets, or infinity if it gets past `limit`."""
-        best = INF
-        for group in self._posed():
-            best = min(best, group.ray(ox, oy, oz, dx, dy, dz, min(best, limit)))
-        return best
-
-    def _normal(
-        self, x: float, y: float, z: float, dx: float, dy: float, dz: float
-    ) -> tuple[float, float, float]:
-        """The normal where a ray along d was stopped. Inside a solid, it is the way back."""
-        pad = 1e-7 + 1e-12 * (abs(x) + abs(y) + abs(z))
-        found: list[Face] = []
-        for group in self._posed():
-            group.gather(x - pad, y - pad, z - pad, x + pad, y + pad, z + pad, found)
-        normal, best = (0.0 - dx, 0.0 - dy, 0.0 - dz), 0.0
-        for face in found:
-            rate = dx * face.nx + dy * face.ny + dz * face.nz
-            side = 1.0 if face.solid or rate < 0.0 else -1.0
-            score = -rate * side
-            if score > best and abs(face.height(x, y, z)) <= pad and face.covers(x, y, z):
-                normal = (face.nx * side + 0.0, face.ny * side + 0.0, face.nz * side + 0.0)
-                best = score
-        return normal

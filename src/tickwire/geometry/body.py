@@ -1,0 +1,74 @@
+"""Carries a body's fields into a `Walker` and back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.geometry.vectors import as_vector
+from tickwire.geometry.walker import Gait, Walker
+
+_DECLARATIONS = {
+    "position": "`position: tw.Vector3 = tw.vector(step=0.01)` (Vector2 in 2D)",
+    "velocity": "`velocity: tw.Vector3 = tw.vector(step=0.01)` (Vector2 in 2D)",
+    "grounded": "`grounded: bool = False`",
+    "crouching": "`crouching: bool = False`",
+}
+
+
+def move_body(gait: Gait, body: Any, tick: Any, walk: Any, jump: bool, crouch: bool) -> None:
+    try:
+        position, velocity = as_vector(body.position), as_vector(body.velocity)
+        grounded = body.grounded
+        crouching = body.crouching if crouch else getattr(body, "crouching", None)
+    except AttributeError:
+        _explain_missing_field(body)
+        raise
+    platform = getattr(body, "platform", None)
+    level, size = tick.level, len(position)
+    _check_dimensions(gait, body, level, size, velocity)
+    x, y, z = _wish(gait, walk, size)
+    walker: Walker = Walker.__new__(Walker)
+    walker.enter(gait, position, velocity, grounded, bool(crouching))
+    if walker.step(level, tick.dt, x, y, z, jump, crouch, platform != 0):
+        body.position = walker.position()
+    body.velocity = walker.velocity()
+    body.grounded = walker.grounded
+    if crouching is not None:
+        body.crouching = walker.crouching
+    if platform is not None:
+        body.platform = walker.platform
+
+
+def _explain_missing_field(body: Any) -> None:
+    for name, declaration in _DECLARATIONS.items():
+        if not hasattr(body, name):
+            raise TypeError(
+                f"Mover needs {type(body).__name__}.{name}: declare {declaration}"
+            ) from None
+
+
+def _check_dimensions(gait: Gait, body: Any, level: Any, size: int, velocity: Any) -> None:
+    dimensions = level._geometry.dimensions or size
+    if len(velocity) != size or dimensions != size:
+        raise ValueError(
+            f"{type(body).__name__} has a {size}D position and a {len(velocity)}D velocity, "
+            f"in a {dimensions}D level: they must agree"
+        )
+    if size == 3 and not gait.gravity:
+        raise ValueError("a Mover with gravity=0 is for top-down 2D, but this body is 3D")
+    if size == 2 and gait.gravity and gait.uz:
+        raise ValueError("a 2D body has no z: use up=(0, 1), up=(0, -1), or gravity=0")
+
+
+def _wish(gait: Gait, walk: Any, size: int) -> tuple[float, float, float]:
+    """`walk` in space. The walker drops its part along the up axis."""
+    if isinstance(walk, (int, float)):
+        if size == 3 or not gait.gravity:
+            raise TypeError(f"walk must be a vector, except in side-on 2D, got {walk!r}")
+        return (walk, walk, 0.0)
+    walk = as_vector(walk)
+    if len(walk) == 3:
+        return (walk[0], walk[1], walk[2] if size == 3 else 0.0)
+    if size == 2 or gait.uz:
+        return (walk[0], walk[1], 0.0)
+    return (walk[0], 0.0, walk[1]) if gait.uy else (0.0, walk[0], walk[1])

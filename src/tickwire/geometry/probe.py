@@ -1,0 +1,277 @@
+"""An upright capsule among a level's faces: distances, sweeps, sliding, and getting out of walls.
+
+The capsule rests at exactly `radius` from a surface, and a sweep counts as a hit only what would
+bring it `slop` nearer than that. So neither the seams between faces nor the rounding of a position
+can catch it. The distance from a moving capsule to a face is convex in time, so Newton's method
+approaches an impact without ever passing it: no speed takes a sweep through a face.
+"""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+
+from tickwire.geometry.tree import Face, Group
+from tickwire.geometry.vectors import Vector3
+
+INF = math.inf
+
+_WAYS_OUT = [Vector3(*way).normalized() for way in product((0, 1, -1), repeat=3) if any(way)]
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+class Probe:
+    """The capsule's axis runs from (x, y, z) for `length` along the unit vector u.
+
+    `gap` leaves its direction in g; `sweep` and `clearance` leave their contact's normal in n.
+    """
+
+    x: float
+    y: float
+    z: float
+    ux: float
+    uy: float
+    uz: float
+    radius: float
+    length: float
+    slop: float
+    flat: bool
+    """Whether the level is 2D."""
+    ignored: int
+    """The platform whose faces are passed over, or -1."""
+
+    def use(self, groups: list[Group]) -> None:
+        """Chooses the pose of the level."""
+        self.groups = groups
+        self.x0 = self.y0 = self.z0 = INF
+        self.x1 = self.y1 = self.z1 = -INF
+
+    def shift(self, dx: float, dy: float, dz: float) -> None:
+        self.x, self.y, self.z = self.x + dx, self.y + dy, self.z + dz
+
+    def upward(self, x: float, y: float, z: float) -> float:
+        return x * self.ux + y * self.uy + z * self.uz
+
+    def nearby(self, dx: float, dy: float, dz: float) -> list[Face]:
+        """At least the faces that a move by d could touch. One search usually serves a step."""
+        reach = self.radius + 2.0 * self.slop
+        x0 = self.x + min(dx, 0.0) + min(self.ux * self.length, 0.0) - reach
+        y0 = self.y + min(dy, 0.0) + min(self.uy * self.length, 0.0) - reach
+        z0 = self.z + min(dz, 0.0) + min(self.uz * self.length, 0.0) - reach
+        x1 = self.x + max(dx, 0.0) + max(self.ux * self.length, 0.0) + reach
+        y1 = self.y + max(dy, 0.0) + max(self.uy * self.length, 0.0) + reach
+        z1 = self.z + max(dz, 0.0) + max(self.uz * self.length, 0.0) + reach
+        if min(x0 - self.x0, y0 - self.y0, z0 - self.z0) >= 0.0 and (
+            max(x1 - self.x1, y1 - self.y1, z1 - self.z1) <= 0.0
+        ):
+            return self.faces
+        reach = self.radius * (0.3 + 1.3 * abs(self.ux))
+        self.x0, self.x1 = x0 - reach, x1 + reach
+        reach = self.radius * (0.3 + 1.3 * abs(self.uy))
+        self.y0, self.y1 = y0 - reach, y1 + reach
+        reach = self.radius * (0.3 + 1.3 * abs(self.uz))
+        self.z0, self.z1 = z0 - reach, z1 + reach
+        self.faces: list[Face] = []
+        self.near_platform = False
+        for group in self.groups:
+            count = len(self.faces)
+            group.gather(self.x0, self.y0, self.z0, self.x1, self.y1, self.z1, self.faces)
+            if group.platform and len(self.faces) > count:
+                self.near_platform = True
+        return self.faces
+
+    def clear_of(self, face: Face, dx: float, dy: float, dz: float, reach: float) -> bool:
+        """A quick proof that the axis stays `reach` from a face during a move by d."""
+        if face.platform == self.ignored:
+            return True
+        low = high = face.height(self.x, self.y, self.z)
+        rate = dx * face.nx + dy * face.ny + dz * face.nz
+        tall = self.length * self.upward(face.nx, face.ny, face.nz)
+        low += min(rate, 0.0) + min(tall, 0.0)
+        high += max(rate, 0.0) + max(tall, 0.0)
+        return (
+            low >= reach
+            or high <= -reach
+            or self.x + min(dx, 0.0) + min(self.ux * self.length, 0.0) - face.x1 >= reach
+            or self.y + min(dy, 0.0) + min(self.uy * self.length, 0.0) - face.y1 >= reach
+            or self.z + min(dz, 0.0) + min(self.uz * self.length, 0.0) - face.z1 >= reach
+            or face.x0 - self.x - max(dx, 0.0) - max(self.ux * self.length, 0.0) >= reach
+            or face.y0 - self.y - max(dy, 0.0) - max(self.uy * self.length, 0.0) >= reach
+            or face.z0 - self.z - max(dz, 0.0) - max(self.uz * self.length, 0.0) >= reach
+        )
+
+    def gap(self, face: Face, x: float, y: float, z: float) -> float:
+        """The distance from a face to the axis, were that to start at (x, y, z)."""
+        low: float = face.height(x, y, z)
+        high = low + self.length * self.upward(face.nx, face.ny, face.nz)
+        # Unless an edge is nearer, the point that matters is the one nearest the face's plane.
+        if low * high < 0.0:
+            at, low = self.length * low / (low - high), 0.0
+        elif abs(high) < abs(low):
+            at, low = self.length, high
+        else:
+            at = 0.0
+        if face.covers(x + self.ux * at, y + self.uy * at, z + self.uz * at):
+            at = 1.0 if low >= 0.0 else -1.0
+            self.gx, self.gy, self.gz = face.nx * at, face.ny * at, face.nz * at
+            return abs(low)
+        best = self._edge_gap(
+            x - face.ax, y - face.ay, z - face.az,
+            face.bx - face.ax, face.by - face.ay, face.bz - face.az, INF,
+        )  # fmt: skip
+        if not face.segment:
+            best = self._edge_gap(
+                x - face.bx, y - face.by, z - face.bz,
+                face.cx - face.bx, face.cy - face.by, face.cz - face.bz, best,
+            )  # fmt: skip
+            best = self._edge_gap(
+                x - face.cx, y - face.cy, z - face.cz,
+                face.ax - face.cx, face.ay - face.cy, face.az - face.cz, best,
+            )  # fmt: skip
+        best **= 0.5
+        if best > 0.0:
+            self.gx, self.gy, self.gz = self.gx / best, self.gy / best, self.gz / best
+        return best  # type: ignore[no-any-return]
+
+    def _edge_gap(
+        self, x: float, y: float, z: float, ex: float, ey: float, ez: float, best: float
+    ) -> float:
+        """Lowers `best` to the squared distance from the edge 0..e to an axis at (x, y, z)."""
+        square, rise = ex * ex + ey * ey + ez * ez, self.upward(ex, ey, ez)
+        if square == 0.0:
+            return best
+        along, above = x * ex + y * ey + z * ez, self.upward(x, y, z)
+        level = square - rise * rise
+        t = clamp((along - above * rise) / level, 0.0, 1.0) if level > 1e-12 * square else 0.0
+        s = clamp(t * rise - above, 0.0, self.length)
+        t = clamp((along + s * rise) / square, 0.0, 1.0)
+        x, y, z = x + self.ux * s - ex * t, y + self.uy * s - ey * t, z + self.uz * s - ez * t
+        found = x * x + y * y + z * z
+        if found >= best:
+            return best
+        self.gx, self.gy, self.gz = x, y, z
+        return found
+
+    def sweep(self, dx: float, dy: float, dz: float) -> float:
+        """Moves by d or up to the first face, and returns the share of d covered."""
+        best = 1.0
+        for face in self.nearby(dx, dy, dz):
+            if not self.clear_of(face, dx * best, dy * best, dz * best, self.radius - self.slop):
+                t = self._impact(face, dx, dy, dz, best)
+                if t < best:
+                    best = t
+                    self.nx, self.ny, self.nz = self.gx, self.gy, self.gz
+        if best < 1.0:
+            closing = -(dx * self.nx + dy * self.ny + dz * self.nz)
+            best = max(0.0, best - self.slop / closing)
+        self.shift(dx * best, dy * best, dz * best)
+        return best
+
+    def _impact(self, face: Face, dx: float, dy: float, dz: float, limit: float) -> float:
+        """The share of d at which the capsule is `slop` deep in a face, or `limit`."""
+        t = 0.0
+        gap = self.gap(face, self.x, self.y, self.z)
+        # A capsule that is already deeper may slide along the face, but not sink further.
+        floor = min(self.radius - self.slop, gap - 1e-6 * self.slop)
+        for _ in range(24):
+            closing = -(dx * self.gx + dy * self.gy + dz * self.gz)
+            if closing <= 0.0 or gap - closing * (limit - t) >= floor:
+                return limit
+            if gap - floor < 1e-3 * self.slop:
+                break
+            t += (gap - floor) / closing
+            gap = self.gap(face, self.x + dx * t, self.y + dy * t, self.z + dz * t)
+        return t if dx * self.gx + dy * self.gy + dz * self.gz < 0.0 else limit
+
+    def clearance(self) -> float:
+        """The distance from the axis to the nearest face, or about the radius if that is less."""
+        least = self.radius - 0.25 * self.slop
+        for face in self.nearby(0.0, 0.0, 0.0):
+            if not self.clear_of(face, 0.0, 0.0, 0.0, least):
+                gap = self.gap(face, self.x, self.y, self.z)
+                if gap < least:
+                    least = gap
+                    self.nx, self.ny, self.nz = self.gx, self.gy, self.gz
+        return least
+
+    def buried(self) -> bool:
+        """Whether the middle of the capsule is in a solid."""
+        half = self.length / 2.0
+        for group in self.groups:
+            if group.contains(
+                self.x + self.ux * half, self.y + self.uy * half, self.z + self.uz * half
+            ):
+                return True
+        return False
+
+    def glide(self, dx: float, dy: float, dz: float, landing: bool) -> bool:
+        """Moves by d, sliding along what it meets. If `landing`, stops on ground and says so."""
+        px = py = pz = 0.0  # the previous contact's normal
+        for _ in range(4):
+            left = 1.0 - self.sweep(dx, dy, dz)
+            if left == 0.0:
+                break
+            if landing and self.landed():
+                return True
+            into = dx * self.nx + dy * self.ny + dz * self.nz
+            dx, dy, dz = dx - self.nx * into, dy - self.ny * into, dz - self.nz * into
+            if dx * px + dy * py + dz * pz < 0.0:
+                # Caught between two faces: only their crease is left.
+                cx = py * self.nz - pz * self.ny
+                cy = pz * self.nx - px * self.nz
+                cz = px * self.ny - py * self.nx
+                square = cx * cx + cy * cy + cz * cz
+                into = (dx * cx + dy * cy + dz * cz) / square if square > 1e-12 else 0.0
+                dx, dy, dz = cx * into, cy * into, cz * into
+            dx, dy, dz = dx * left, dy * left, dz * left
+            if landing and self.upward(dx, dy, dz) >= 0.0:
+                break
+            px, py, pz = self.nx, self.ny, self.nz
+        return False
+
+    def landed(self) -> bool:
+        """Whether the sweep that was just stopped ended on ground."""
+        raise NotImplementedError
+
+    def push_out(self) -> None:
+        """Frees a capsule that overlaps the level, never by way of another face."""
+        if self.buried():
+            self._escape()
+            return
+        depth = 0.0
+        for _ in range(8):
+            gap = self.clearance()
+            depth = self.radius - gap
+            if depth <= 0.5 * self.slop or gap < self.slop:
+                break
+            self.glide(self.nx * depth, self.ny * depth, self.nz * depth, False)
+        if depth > 0.25 * self.radius:
+            self._escape()
+
+    def _escape(self) -> None:
+        """Jumps to the nearest place with room, crossing only the solids that it is inside."""
+        x, y, z, half = self.x, self.y, self.z, self.length / 2.0
+        middle = (x + self.ux * half, y + self.uy * half, z + self.uz * half)
+        ways = [way for way in _WAYS_OUT if way[2] == 0.0 or not self.flat]
+        walls = []
+        for group in self.groups:
+            if not group.contains(middle[0], middle[1], middle[2]):
+                walls.append(group)
+        distance = self.radius / 4.0
+        while distance < 2000.0 * self.radius:
+            for dx, dy, dz in ways:
+                # Downwards is the last resort, since there may be nothing under a floor.
+                far = distance if self.upward(dx, dy, dz) >= 0.0 else distance / 4.0
+                for group in walls:
+                    if group.ray(middle[0], middle[1], middle[2], dx, dy, dz, far) < INF:
+                        break
+                else:
+                    self.x, self.y, self.z = x + dx * far, y + dy * far, z + dz * far
+                    if not self.buried() and self.clearance() >= self.radius - self.slop:
+                        self.sweep(-dx * far, -dy * far, -dz * far)
+                        return
+            distance *= 1.2
+        self.x, self.y, self.z = x, y, z

@@ -1,0 +1,34 @@
+cimport cython
+
+from tickwire.geometry.route cimport Route
+from tickwire.geometry.tree cimport Face, Group, Node
+from tickwire.geometry.vectors cimport as_vector, vector2, vector3
+
+cdef double INF
+
+cdef class Scene:
+    cdef readonly object _geometry, _open
+    cdef readonly double _seconds
+    cdef list _groups
+
+    cpdef object _pose(self, object geometry, double seconds, object open_doors)
+    @cython.locals(view=Scene)
+    cpdef object _at(self, double seconds, object open_doors)
+    @cython.locals(route=Route, routes=list)
+    cpdef tuple _offset(self, Py_ssize_t platform)
+    @cython.locals(groups=list, group=Group, root=Node, platform=int)
+    cdef list _posed(self)
+    @cython.locals(group=Group, best=double)
+    cpdef double _distance(
+        self, double ox, double oy, double oz, double dx, double dy, double dz, double limit
+    )
+    @cython.locals(
+        ox=double, oy=double, oz=double, dx=double, dy=double, dz=double, x=double, y=double,
+        z=double, length=double, found=double, t=double, size=Py_ssize_t,
+    )
+    cpdef object _cast(self, object origin, object direction, double distance)
+    @cython.locals(
+        group=Group, face=Face, found=list, pad=double, best=double, rate=double, score=double,
+        side=double,
+    )
+    cdef tuple _normal(self, double x, double y, double z, double dx, double dy, double dz)

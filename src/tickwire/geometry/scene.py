@@ -1,0 +1,109 @@
+"""The compiled half of `Level`: its pose at one time, and rays through that pose."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Self
+
+from tickwire.geometry.hit import Hit
+from tickwire.geometry.tree import Face, Group
+from tickwire.geometry.vectors import VectorLike, as_vector, vector2, vector3
+
+INF = math.inf
+
+
+class Scene:
+    """Shared geometry, a time, and a bit for each open door. Groups are placed when first used."""
+
+    __slots__ = ("_geometry", "_groups", "_open", "_seconds")
+
+    def _pose(self, geometry: Any, seconds: float, open_doors: int) -> Self:
+        self._geometry, self._seconds, self._open = geometry, seconds, open_doors
+        self._groups: list[Group] | None = None
+        return self
+
+    def _at(self, seconds: float, open_doors: int) -> Self:
+        """The level at a time, with door i open if bit i of `open_doors` is set."""
+        geometry = self._geometry
+        if not geometry.routes and not geometry.doors:
+            return self
+        view = type(self).__new__(type(self))
+        return view._pose(geometry, seconds, open_doors)
+
+    def _offset(self, platform: int) -> tuple[float, float, float]:
+        """How far a platform, numbered from 1, is displaced. Any other number is at rest."""
+        routes = self._geometry.routes
+        if not 0 < platform <= len(routes):
+            return (0.0, 0.0, 0.0)
+        route = routes[platform - 1]
+        return route.offset(self._seconds)  # type: ignore[no-any-return]
+
+    def _posed(self) -> list[Group]:
+        if self._groups is None:
+            groups = []
+            for root, platform, door in self._geometry.trees:
+                if not self._open & door:
+                    group: Group = Group.__new__(Group)
+                    group.root, group.platform = root, platform
+                    group.x, group.y, group.z = self._offset(platform)
+                    groups.append(group)
+            self._groups = groups
+        return self._groups
+
+    def _distance(
+        self, ox: float, oy: float, oz: float, dx: float, dy: float, dz: float, limit: float
+    ) -> float:
+        """How far a ray with a unit direction gets, or infinity if it gets past `limit`."""
+        best = INF
+        for group in self._posed():
+            best = min(best, group.ray(ox, oy, oz, dx, dy, dz, min(best, limit)))
+        return best
+
+    def _cast(self, origin: VectorLike, direction: VectorLike, distance: float) -> Hit:
+        start, way = as_vector(origin), as_vector(direction)
+        size = len(start)
+        if len(way) != size or (self._geometry.dimensions or size) != size:
+            raise ValueError(
+                f"a ray from {start!r} along {way!r} does not fit a "
+                f"{self._geometry.dimensions or size}D level"
+            )
+        ox, oy, oz = start[0], start[1], start[2] if size == 3 else 0.0
+        dx, dy, dz = way[0], way[1], way[2] if size == 3 else 0.0
+        length = abs(dx) + abs(dy) + abs(dz)
+        if not (distance >= 0.0 and length < INF and abs(ox) + abs(oy) + abs(oz) < INF):
+            raise ValueError(
+                "a ray needs a finite origin and direction and a distance of 0 or more, "
+                f"got {start!r}, {way!r} and {distance!r}"
+            )
+        if length == 0.0:
+            return Hit(start, distance)
+        dx, dy, dz = dx / length, dy / length, dz / length  # so that no square overflows
+        length = (dx * dx + dy * dy + dz * dz) ** 0.5
+        dx, dy, dz = dx / length, dy / length, dz / length
+        found = self._distance(ox, oy, oz, dx, dy, dz, distance)
+        t = min(found, distance)
+        # An endless ray would otherwise make NaN of the axes along which it does not move.
+        x, y, z = ox + dx * t if dx else ox, oy + dy * t if dy else oy, oz + dz * t if dz else oz
+        point = vector3(x, y, z) if size == 3 else vector2(x, y)
+        if found == INF:
+            return Hit(point, t)
+        x, y, z = self._normal(x, y, z, dx, dy, dz)
+        return Hit(point, t, None, None, True, vector3(x, y, z) if size == 3 else vector2(x, y))
+
+    def _normal(
+        self, x: float, y: float, z: float, dx: float, dy: float, dz: float
+    ) -> tuple[float, float, float]:
+        """The normal where a ray along d was stopped. Inside a solid, it is the way back."""
+        pad = 1e-7 + 1e-12 * (abs(x) + abs(y) + abs(z))
+        found: list[Face] = []
+        for group in self._posed():
+            group.gather(x - pad, y - pad, z - pad, x + pad, y + pad, z + pad, found)
+        normal, best = (0.0 - dx, 0.0 - dy, 0.0 - dz), 0.0
+        for face in found:
+            rate = dx * face.nx + dy * face.ny + dz * face.nz
+            side = 1.0 if face.solid or rate < 0.0 else -1.0
+            score = -rate * side
+            if score > best and abs(face.height(x, y, z)) <= pad and face.covers(x, y, z):
+                normal = (face.nx * side + 0.0, face.ny * side + 0.0, face.nz * side + 0.0)
+                best = score
+        return normal

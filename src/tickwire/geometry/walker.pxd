@@ -1,0 +1,79 @@
+cimport cython
+
+from tickwire.geometry.probe cimport Probe
+from tickwire.geometry.scene cimport Scene
+from tickwire.geometry.tree cimport Face, Group
+from tickwire.geometry.vectors cimport vector2, vector3
+
+cdef double INF, SLOP
+cdef int MAX_SUBSTEPS
+
+@cython.final
+cdef class Gait:
+    cdef double radius, height, crouch_height, step_height, speed, crouch_speed, gravity
+    cdef double jump_speed, acceleration, air_acceleration, flatness, steepness, ux, uy, uz
+
+@cython.no_gc
+cdef class Walker(Probe):
+    cdef Gait gait
+    cdef double vx, vy, vz, rise, footing
+    cdef readonly bint grounded, crouching
+    cdef readonly int platform
+
+    @cython.locals(base=double, size=double)
+    cpdef void enter(
+        self, Gait gait, object position, object velocity, bint grounded, bint crouching
+    )
+    @cython.locals(base=double)
+    cpdef object position(self)
+    @cython.locals(x=double, y=double)
+    cpdef object velocity(self)
+    @cython.locals(
+        riding=int, x=double, y=double, z=double, steps=int, _=int, far=double,
+    )
+    cpdef bint step(
+        self, Scene level, double dt, double wx, double wy, double wz, bint jump, bint crouch,
+        bint may_ride,
+    )
+    @cython.locals(group=Group, earlier=Scene)
+    cdef int _ride(self, Scene level, double dt)
+    cdef tuple _travel(self, Scene level, Scene earlier, int platform)
+    @cython.locals(dx=double, dy=double, dz=double, up=double, earlier=Scene)
+    cdef void _change_platform(self, Scene level, double dt, int riding)
+    @cython.locals(x=double, y=double, z=double, gait=Gait, room=double)
+    cdef void _crouch(self, bint crouch)
+    @cython.locals(
+        gait=Gait, up=double, size=double, speed=double, most=double, dx=double, dy=double,
+        dz=double,
+    )
+    cdef void _accelerate(self, double wx, double wy, double wz, double dt)
+    @cython.locals(
+        x=double, y=double, z=double, vx=double, vy=double, vz=double, far=double, blocked=bint,
+    )
+    cdef void _advance(self, double dt)
+    @cython.locals(
+        dx=double, dy=double, dz=double, climb=double, blocked=bint, left=double, up=double,
+        wx=double, wy=double, wz=double, px=double, py=double, pz=double, size=double, into=double,
+        fx=double, fy=double, fz=double, _=int,
+    )
+    cdef bint _stride(self, double dt)
+    @cython.locals(
+        ex=double, ey=double, ez=double, evx=double, evy=double, evz=double, needed=double,
+        lift=double, raised=double, blocked=bint, overhead=bint, _=int,
+    )
+    cdef bint _climb(
+        self, double x, double y, double z, double vx, double vy, double vz, double dt
+    )
+    @cython.locals(highest=double)
+    cdef bint _alight(self, double depth, double x, double y, double z)
+    @cython.locals(x=double, y=double, z=double, wedged=bint)
+    cdef bint _settle(self, double depth)
+    @cython.locals(gait=Gait, wanted=double, start=double, share=double)
+    cdef void _fly(self, double dt)
+    cdef bint landed(self)
+    @cython.locals(face=Face, reach=double, gap=double, up=double, found=bint)
+    cdef bint _supported(self)
+    @cython.locals(tilt=double)
+    cdef bint _is_step(self, Face face, double up)
+    @cython.locals(group=Group, depth=double)
+    cdef bint _floor_below(self)

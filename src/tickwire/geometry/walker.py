@@ -1,0 +1,329 @@
+"""One step of a character: ride, get free, crouch, accelerate, stride, then settle or fly.
+
+Level and upright motion are separate sweeps. The level one treats a slope that is too steep as a
+wall, so nothing climbs it; the upright one slides down it.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from tickwire.geometry.probe import Probe
+from tickwire.geometry.scene import Scene
+from tickwire.geometry.tree import Face
+from tickwire.geometry.vectors import vector2, vector3
+
+INF = math.inf
+SLOP = 1e-3  # of the radius
+MAX_SUBSTEPS = 16
+
+
+class Gait:
+    """A `Mover`'s checked settings, as the kernel reads them."""
+
+    def __init__(self, up: tuple[float, ...], max_slope: float, sizes: dict[str, float]) -> None:
+        self.ux, self.uy, self.uz = up
+        self.radius, self.step_height = sizes["radius"], sizes["step_height"]
+        self.height, self.crouch_height = sizes["height"], sizes["crouch_height"]
+        self.speed, self.crouch_speed = sizes["speed"], sizes["crouch_speed"]
+        self.gravity, self.jump_speed = sizes["gravity"], sizes["jump_speed"]
+        self.acceleration, self.air_acceleration = sizes["acceleration"], sizes["air_acceleration"]
+        # Rounded so that platforms agree, and eased so that a slope at the limit is walkable.
+        self.flatness = round(math.cos(max_slope), 9) - 1e-6
+        self.steepness = round(math.tan(max_slope), 9)
+
+
+class Walker(Probe):
+    """A body during one step. Its velocity is v, which is level, plus `rise` along u.
+
+    On a platform, v is relative to it. `footing` is the height of the ground last found.
+    """
+
+    def enter(
+        self,
+        gait: Gait,
+        position: tuple[Any, ...],
+        velocity: tuple[Any, ...],
+        grounded: bool,
+        crouching: bool,
+    ) -> None:
+        self.gait, self.flat = gait, len(position) == 2
+        self.ux, self.uy, self.uz = gait.ux, gait.uy, gait.uz
+        self.radius, self.slop = gait.radius, gait.radius * SLOP
+        self.grounded, self.crouching = grounded, crouching
+        self.platform, self.ignored = 0, -1
+        self.length = (gait.crouch_height if crouching else gait.height) - 2.0 * gait.radius
+        self.x, self.y, self.z = position[0], position[1], 0.0 if self.flat else position[2]
+        self.vx: float = velocity[0]
+        self.vy: float = velocity[1]
+        self.vz: float = 0.0 if self.flat else velocity[2]
+        size = abs(self.x) + abs(self.y) + abs(self.z) + abs(self.vx) + abs(self.vy) + abs(self.vz)
+        if not size < 1e15:
+            raise ValueError(f"cannot move a body at {position!r} with velocity {velocity!r}")
+        self.rise = self.upward(self.vx, self.vy, self.vz)
+        self.vx -= self.ux * self.rise
+        self.vy -= self.uy * self.rise
+        self.vz -= self.uz * self.rise
+        base = self.radius if gait.gravity else 0.0
+        self.shift(self.ux * base, self.uy * base, self.uz * base)
+
+    def position(self) -> Any:
+        base = self.radius if self.gait.gravity else 0.0
+        if self.flat:
+            return vector2(self.x - self.ux * base, self.y - self.uy * base)
+        return vector3(self.x - self.ux * base, self.y - self.uy * base, self.z - self.uz * base)
+
+    def velocity(self) -> Any:
+        x, y = self.vx + self.ux * self.rise + 0.0, self.vy + self.uy * self.rise + 0.0
+        return vector2(x, y) if self.flat else vector3(x, y, self.vz + self.uz * self.rise + 0.0)
+
+    def step(
+        self, level: Scene, dt: float, wx: float, wy: float, wz: float,
+        jump: bool, crouch: bool, may_ride: bool,
+    ) -> bool:  # fmt: skip
+        """Takes the step, with w as the wish to walk. Returns whether the body moved."""
+        x, y, z = self.x, self.y, self.z
+        self.use(level._posed())
+        riding = self._ride(level, dt) if may_ride and self.grounded and self.gait.gravity else 0
+        self.push_out()
+        self._crouch(crouch)
+        if not self.gait.gravity:
+            self.grounded = True
+        elif self.grounded and jump and self.gait.jump_speed:
+            self.rise = max(self.rise, 0.0) + self.gait.jump_speed
+        if self.rise > 0.0:
+            self.grounded = False
+        self._accelerate(wx, wy, wz, dt)
+        # No substep is longer than the radius, so a fast path still bends where it should.
+        far = self.vx * self.vx + self.vy * self.vy + self.vz * self.vz + self.rise * self.rise
+        steps = 1 + int(min(far**0.5 * dt / self.radius, MAX_SUBSTEPS - 1.0))
+        for _ in range(steps):
+            self._advance(dt / steps)
+        if not self.grounded:
+            self.platform = 0
+        if self.platform != riding:
+            self._change_platform(level, dt, riding)
+        far = max(abs(self.x - x), abs(self.y - y), abs(self.z - z))
+        if far < 0.5 * self.slop and self.grounded and not riding:
+            # Undoing the rounding of a resting body's position would make it creep.
+            return abs(self.vx) + abs(self.vy) + abs(self.vz) > 1e-6 * self.slop
+        return True
+
+    def _ride(self, level: Scene, dt: float) -> int:
+        """Follows the platform that was underfoot a step ago, and returns its number."""
+        for group in self.groups:
+            if group.platform:
+                break
+        else:
+            return 0
+        earlier = level._at(level._seconds - dt, level._open)
+        self.use(earlier._posed())
+        self._supported()
+        self.use(level._posed())
+        if self.platform:
+            dx, dy, dz = self._travel(level, earlier, self.platform)
+            self.ignored = self.platform
+            self.glide(dx, dy, dz, False)
+            self.ignored = -1
+        return self.platform
+
+    def _travel(self, level: Scene, earlier: Scene, platform: int) -> tuple[float, float, float]:
+        now, before = level._offset(platform), earlier._offset(platform)
+        return (now[0] - before[0], now[1] - before[1], now[2] - before[2])
+
+    def _change_platform(self, level: Scene, dt: float, riding: int) -> None:
+        """Keeps the body's velocity in the world as it leaves one platform or boards another."""
+        earlier = level._at(level._seconds - dt, level._open)
+        ax, ay, az = self._travel(level, earlier, riding)
+        bx, by, bz = self._travel(level, earlier, self.platform)
+        dx, dy, dz = (ax - bx) / dt, (ay - by) / dt, (az - bz) / dt
+        up = self.upward(dx, dy, dz)
+        self.vx += dx - self.ux * up
+        self.vy += dy - self.uy * up
+        self.vz += dz - self.uz * up
+        if not self.grounded:
+            self.rise += max(up, 0.0)
+
+    def _crouch(self, crouch: bool) -> None:
+        gait = self.gait
+        if self.crouching and not crouch:
+            x, y, z, room = self.x, self.y, self.z, gait.height - gait.crouch_height
+            crouch = self.sweep(self.ux * room, self.uy * room, self.uz * room) < 1.0
+            self.x, self.y, self.z = x, y, z
+        self.crouching = crouch
+        self.length = (gait.crouch_height if crouch else gait.height) - 2.0 * gait.radius
+
+    def _accelerate(self, wx: float, wy: float, wz: float, dt: float) -> None:
+        gait = self.gait
+        up = self.upward(wx, wy, wz)
+        wx, wy, wz = wx - self.ux * up, wy - self.uy * up, wz - self.uz * up
+        size = wx * wx + wy * wy + wz * wz
+        if not size < INF:
+            wx = wy = wz = size = 0.0
+        if size == 0.0 and not self.grounded:
+            return
+        speed = gait.crouch_speed if self.crouching and self.grounded else gait.speed
+        if size > 1.0:
+            speed /= size**0.5
+        dx, dy, dz = wx * speed - self.vx, wy * speed - self.vy, wz * speed - self.vz
+        size = (dx * dx + dy * dy + dz * dz) ** 0.5
+        most = (gait.acceleration if self.grounded else gait.air_acceleration) * dt
+        if size <= most:
+            self.vx, self.vy, self.vz = wx * speed, wy * speed, wz * speed
+        else:
+            most /= size
+            self.vx, self.vy, self.vz = (
+                self.vx + dx * most, self.vy + dy * most, self.vz + dz * most,
+            )  # fmt: skip
+
+    def _advance(self, dt: float) -> None:
+        x, y, z, vx, vy, vz = self.x, self.y, self.z, self.vx, self.vy, self.vz
+        blocked = (vx != 0.0 or vy != 0.0 or vz != 0.0) and self._stride(dt)
+        if not self.gait.gravity:
+            return
+        if self.grounded:
+            self.rise = 0.0
+            if blocked and self.gait.step_height and self._climb(x, y, z, vx, vy, vz, dt):
+                return
+            far = (vx * vx + vy * vy + vz * vz) ** 0.5 * dt
+            if self._settle(self.gait.step_height + far * self.gait.steepness + 4.0 * self.slop):
+                return
+        self._fly(dt)
+
+    def _stride(self, dt: float) -> bool:
+        """Moves by the level velocity, up ramps and along walls. Returns whether it met a wall."""
+        dx, dy, dz = self.vx * dt, self.vy * dt, self.vz * dt
+        fx = fy = fz = 0.0  # the ramp's height lost per unit moved
+        px = py = pz = 0.0  # the previous wall's normal
+        blocked = False
+        for _ in range(6):
+            climb = max(0.0, -(dx * fx + dy * fy + dz * fz))
+            left = 1.0 - self.sweep(
+                dx + self.ux * climb, dy + self.uy * climb, dz + self.uz * climb
+            )
+            if left == 0.0:
+                break
+            dx, dy, dz = dx * left, dy * left, dz * left
+            up = self.upward(self.nx, self.ny, self.nz)
+            wx, wy, wz = self.nx - self.ux * up, self.ny - self.uy * up, self.nz - self.uz * up
+            if up >= self.gait.flatness:
+                fx, fy, fz = wx / up, wy / up, wz / up
+                continue
+            if up < 0.0 and climb > 0.0:  # between a ramp and a ceiling
+                wx, wy, wz = wx - fx * up, wy - fy * up, wz - fz * up
+            blocked = True
+            size = wx * wx + wy * wy + wz * wz
+            if size < 1e-18:
+                break
+            into = min(0.0, dx * wx + dy * wy + dz * wz) / size
+            dx, dy, dz = dx - wx * into, dy - wy * into, dz - wz * into
+            if dx * px + dy * py + dz * pz < 0.0 and wx * px + wy * py + wz * pz <= 0.0:
+                self.vx = self.vy = self.vz = 0.0  # a corner
+                break
+            into = min(0.0, self.vx * wx + self.vy * wy + self.vz * wz) / size
+            self.vx -= wx * into
+            self.vy -= wy * into
+            self.vz -= wz * into
+            px, py, pz = wx, wy, wz
+        return blocked
+
+    def _climb(
+        self, x: float, y: float, z: float, vx: float, vy: float, vz: float, dt: float
+    ) -> bool:
+        """Tries a blocked stride again from (x, y, z): up, across and down onto a stair."""
+        ex, ey, ez, evx, evy, evz = self.x, self.y, self.z, self.vx, self.vy, self.vz
+        needed = ex * vx + ey * vy + ez * vz + 0.01 * (vx * vx + vy * vy + vz * vz) * dt
+        lift = self.gait.step_height
+        for _ in range(3):
+            self.x, self.y, self.z, self.vx, self.vy, self.vz = x, y, z, vx, vy, vz
+            raised = lift * self.sweep(self.ux * lift, self.uy * lift, self.uz * lift)
+            blocked = self._stride(dt)
+            overhead = blocked and self.upward(self.nx, self.ny, self.nz) < -1e-3
+            if self.x * vx + self.y * vy + self.z * vz > needed:
+                if self._alight(raised + 4.0 * self.slop, x, y, z):
+                    return True
+                break
+            if not overhead:
+                break
+            lift *= 0.5  # a low doorway may have room for a lower step
+        self.x, self.y, self.z, self.vx, self.vy, self.vz = ex, ey, ez, evx, evy, evz
+        return False
+
+    def _alight(self, depth: float, x: float, y: float, z: float) -> bool:
+        """Comes down, and says whether it is on ground a step at most above that at (x, y, z)."""
+        if self.sweep(-self.ux * depth, -self.uy * depth, -self.uz * depth) == 1.0:
+            return False
+        x, y, z, self.x, self.y, self.z = self.x, self.y, self.z, x, y, z
+        self._supported()
+        highest = self.footing + self.gait.step_height + 2.0 * self.slop
+        self.x, self.y, self.z = x, y, z
+        return self._supported() and self.footing <= highest
+
+    def _settle(self, depth: float) -> bool:
+        """Keeps a walking body on ground that falls away by at most `depth`."""
+        x, y, z = self.x, self.y, self.z
+        self.platform = 0
+        if self.glide(-self.ux * depth, -self.uy * depth, -self.uz * depth, True):
+            return True
+        wedged = self.upward(x - self.x, y - self.y, z - self.z) < self.slop
+        self.x, self.y, self.z = x, y, z
+        return wedged
+
+    def _fly(self, dt: float) -> None:
+        gait = self.gait
+        wanted = (self.rise - 0.5 * gait.gravity * dt) * dt
+        start = self.upward(self.x, self.y, self.z)
+        self.platform = 0
+        self.grounded = self.glide(
+            self.ux * wanted, self.uy * wanted, self.uz * wanted, wanted < 0.0
+        )
+        share = 1.0
+        if abs(wanted) > self.slop:
+            share = (self.upward(self.x, self.y, self.z) - start) / wanted
+        if wanted > 0.0:
+            self.rise = self.rise - gait.gravity * dt if share > 0.5 else 0.0
+        elif self.grounded or share < 0.05 * (1.0 - gait.flatness * gait.flatness):
+            # A body wedged between steep faces stands there, so that it can jump out.
+            self.grounded, self.rise = True, 0.0
+        else:
+            self.rise -= gait.gravity * dt * (share if share < 0.999 else 1.0)
+
+    def landed(self) -> bool:
+        if self.upward(self.nx, self.ny, self.nz) >= self.gait.flatness and not self.near_platform:
+            return True
+        return self._supported() or self.upward(self.nx, self.ny, self.nz) >= self.gait.flatness
+
+    def _supported(self) -> bool:
+        """Whether ground is touching the body. Sets `footing` and `platform`."""
+        reach = self.radius + 2.0 * self.slop
+        found = False
+        self.platform = 0
+        self.footing = self.upward(self.x, self.y, self.z) - self.radius
+        for face in self.nearby(0.0, 0.0, 0.0):
+            if self.clear_of(face, 0.0, 0.0, 0.0, reach):
+                continue
+            gap = self.gap(face, self.x, self.y, self.z)
+            up = self.upward(self.gx, self.gy, self.gz)
+            if gap < reach and (up >= self.gait.flatness or self._is_step(face, up)):
+                found = True
+                self.platform = max(self.platform, face.platform)
+                self.footing = max(self.footing, self.upward(self.x, self.y, self.z) - gap * up)
+        return found
+
+    def _is_step(self, face: Face, up: float) -> bool:
+        """Whether a steep contact is the edge of a stair, rather than of a cliff or a slope."""
+        tilt = self.upward(face.nx, face.ny, face.nz)
+        return (
+            up > 0.01
+            and (tilt if face.solid else abs(tilt)) >= self.gait.flatness
+            and self.radius * (1.0 - up) <= self.gait.step_height + self.slop
+            and self._floor_below()
+        )
+
+    def _floor_below(self) -> bool:
+        depth = self.radius + self.gait.step_height + 2.0 * self.slop
+        for group in self.groups:
+            if group.ray(self.x, self.y, self.z, -self.ux, -self.uy, -self.uz, depth) < INF:
+                return True
+        return False
