@@ -1,4 +1,4 @@
-"""The Noise handshakes NX and NK (revision 34), over `cryptography`'s primitives.
+"""The Noise handshakes NX and NK, over `cryptography`'s primitives.
 
     NX:  -> e          <- e, ee, s, es      the client learns the server's key
     NK:  -> e, es      <- e, ee             the client knew it already
