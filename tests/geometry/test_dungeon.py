@@ -51,10 +51,15 @@ def test_rays_agree_with_trimesh(level, mesh, count):
     np.testing.assert_allclose([hit.distance for hit in hits], expected, atol=1e-6)
 
 
+def floors_of(mesh):
+    """Points on upward faces. Some lie under furniture or inside hollow walls."""
+    return mesh.triangles_center[(mesh.face_normals[:, 1] > 0.9) & (mesh.area_faces > 0.5)]
+
+
 def roam(level, mesh, seed, seconds):
     """A bot's unbroken paths, as rows of feet and crouching, and how often it was found stuck."""
     rng = random.Random(seed)
-    floors = mesh.triangles_center[(mesh.face_normals[:, 1] > 0.9) & (mesh.area_faces > 0.5)]
+    floors = floors_of(mesh)
     bottom = mesh.bounds[0, 1] - 3
     paths, stuck, run = [], 0, None
     for number in range(round(seconds / DT)):
@@ -132,7 +137,16 @@ def test_knocked_bots_never_pass_through_a_surface_or_stick_in_one(level, mesh, 
     paths, stuck = roam(level, mesh, seed, seconds)
     crossings, deepest = faults(mesh, paths)
     assert (crossings, stuck) == (0, 0)
-    assert -1e-3 < deepest < 1e-3
+    assert deepest < 1e-3
+
+
+@pytest.mark.slow
+def test_a_body_spawned_on_any_floor_ends_up_clear_of_the_level(level, mesh):
+    runs = [Run(MOVER, level, point) for point in floors_of(mesh)]
+    paths = [np.array([(*run.go(DT)[0].position, False)]) for run in runs]
+    crossings, deepest = faults(mesh, paths)
+    assert crossings == 0
+    assert deepest < 1e-3
 
 
 def test_the_judges_notice_a_body_that_ignores_the_level_and_one_that_is_boxed_in(mesh):

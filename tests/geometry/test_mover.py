@@ -110,6 +110,14 @@ def test_can_jump_out_from_between_two_steep_slopes():
     assert run.go(0.3, jump=True)[-1].position.y > rest.position.y + 1
 
 
+def test_a_body_does_not_creep_along_a_gently_sloping_crease():
+    groove = [[(0, -1, -9), (0, 1, 9), (side * 3, 8, 0)] for side in (1, -1)]
+    run = Run(MOVER, Level.triangles(groove), (0, 1, 0))
+    rest = run.go(2)[-1]
+    assert rest.grounded
+    assert all(body == rest for body in run.go(1))
+
+
 @pytest.mark.parametrize("pace", [0.1, 1])
 @pytest.mark.parametrize(("rise", "tread"), [(0.1, 0.5), (0.2, 0.25), (0.3, 0.4), (0.4, 0.6)])
 def test_takes_stairs_at_full_speed_without_leaving_the_ground(rise, tread, pace):
@@ -241,6 +249,14 @@ def test_a_body_spawned_in_a_wall_is_pushed_out(x, y, z):
     beside = math.hypot(max(abs(x) - 2, 0), max(abs(z) - 2, 0))
     assert math.hypot(beside, max(y + 0.4 - 4, 0)) > 0.399
     assert y > -1e-3
+
+
+def test_a_body_sealed_in_a_hollow_wall_comes_out_on_the_side_with_a_floor():
+    shell = Level.triangles(Level.box((0.1, 2, 0), (0.4, 5, 9)).parts[0].faces)
+    run = Run(MOVER, Level(shell, block(-9, -0.2, -1, 0)), (0.2, 0, 0))
+    run.go(1)
+    assert run.body.grounded
+    assert run.body.position.x <= -0.499
 
 
 @pytest.mark.parametrize("axis", [0, 1, 2])

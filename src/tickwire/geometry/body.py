@@ -68,7 +68,9 @@ def _wish(gait: Gait, walk: Any, size: int) -> tuple[float, float, float]:
         return (walk, walk, 0.0)
     walk = as_vector(walk)
     if len(walk) == 3:
-        return (walk[0], walk[1], walk[2] if size == 3 else 0.0)
+        x, y, z = walk
+        return (x, y, z if size == 3 else 0.0)
+    a, b = walk
     if size == 2 or gait.uz:
-        return (walk[0], walk[1], 0.0)
-    return (walk[0], 0.0, walk[1]) if gait.uy else (0.0, walk[0], walk[1])
+        return (a, b, 0.0)
+    return (a, 0.0, b) if gait.uy else (0.0, a, b)

@@ -4,7 +4,11 @@ from tickwire.geometry.tree cimport Face, Group
 
 cdef double INF
 
-cdef double clamp(double value, double low, double high)
+cdef double clamp(double value, double low, double high) noexcept
+@cython.locals(group=Group)
+cdef bint blocked(
+    list groups, double x, double y, double z, double dx, double dy, double dz, double far
+)
 
 @cython.no_gc
 cdef class Probe:
@@ -12,32 +16,37 @@ cdef class Probe:
     cdef double ux, uy, uz, radius, length, slop
     cdef double gx, gy, gz, nx, ny, nz
     cdef double x0, y0, z0, x1, y1, z1
+    cdef double left, low, back, right, high, front
     cdef list groups, faces
     cdef int ignored
     cdef bint near_platform, flat
 
     cdef void use(self, list groups)
-    cdef void shift(self, double dx, double dy, double dz)
-    cdef double upward(self, double x, double y, double z)
-    @cython.locals(
-        reach=double, x0=double, y0=double, z0=double, x1=double, y1=double, z1=double,
-        group=Group, count=Py_ssize_t,
-    )
+    @cython.final
+    cdef void shift(self, double dx, double dy, double dz) noexcept
+    @cython.final
+    cdef double upward(self, double x, double y, double z) noexcept
+    @cython.locals(reach=double, group=Group, count=Py_ssize_t)
+    @cython.final
     cdef list nearby(self, double dx, double dy, double dz)
-    @cython.locals(low=double, high=double, rate=double, tall=double)
+    @cython.locals(x=double, y=double, z=double, height=double, rate=double, tall=double)
+    @cython.final
     cdef bint clear_of(self, Face face, double dx, double dy, double dz, double reach)
     @cython.locals(low=double, high=double, at=double, best=double)
+    @cython.final
     cdef double gap(self, Face face, double x, double y, double z)
     @cython.locals(
         square=double, rise=double, along=double, above=double, level=double, s=double, t=double,
         found=double,
     )
+    @cython.final
     cdef double _edge_gap(
         self, double x, double y, double z, double ex, double ey, double ez, double best
     )
     @cython.locals(face=Face, best=double, t=double, closing=double)
     cdef double sweep(self, double dx, double dy, double dz)
     @cython.locals(t=double, gap=double, floor=double, closing=double, _=int)
+    @cython.final
     cdef double _impact(self, Face face, double dx, double dy, double dz, double limit)
     @cython.locals(face=Face, least=double, gap=double)
     cdef double clearance(self)
@@ -51,8 +60,11 @@ cdef class Probe:
     cdef bint landed(self)
     @cython.locals(gap=double, depth=double, _=int)
     cdef void push_out(self)
-    @cython.locals(
-        x=double, y=double, z=double, dx=double, dy=double, dz=double, distance=double, far=double,
-        half=double, group=Group, walls=list,
-    )
+    @cython.locals(x=double, y=double, z=double, half=double, group=Group, walls=list)
     cdef void _escape(self)
+    @cython.locals(
+        x=double, y=double, z=double, dx=double, dy=double, dz=double, mx=double, my=double,
+        mz=double, distance=double, limit=double, far=double, half=double, found=object,
+    )
+    cdef bint _find_room(self, list walls)
+    cdef bint floor_within(self, double depth)

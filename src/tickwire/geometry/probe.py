@@ -23,6 +23,15 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
+def blocked(
+    groups: list[Group], x: float, y: float, z: float, dx: float, dy: float, dz: float, far: float
+) -> bool:
+    for group in groups:
+        if group.ray(x, y, z, dx, dy, dz, far) < INF:
+            return True
+    return False
+
+
 class Probe:
     """The capsule's axis runs from (x, y, z) for `length` along the unit vector u.
 
@@ -58,22 +67,23 @@ class Probe:
     def nearby(self, dx: float, dy: float, dz: float) -> list[Face]:
         """At least the faces that a move by d could touch. One search usually serves a step."""
         reach = self.radius + 2.0 * self.slop
-        x0 = self.x + min(dx, 0.0) + min(self.ux * self.length, 0.0) - reach
-        y0 = self.y + min(dy, 0.0) + min(self.uy * self.length, 0.0) - reach
-        z0 = self.z + min(dz, 0.0) + min(self.uz * self.length, 0.0) - reach
-        x1 = self.x + max(dx, 0.0) + max(self.ux * self.length, 0.0) + reach
-        y1 = self.y + max(dy, 0.0) + max(self.uy * self.length, 0.0) + reach
-        z1 = self.z + max(dz, 0.0) + max(self.uz * self.length, 0.0) + reach
-        if min(x0 - self.x0, y0 - self.y0, z0 - self.z0) >= 0.0 and (
-            max(x1 - self.x1, y1 - self.y1, z1 - self.z1) <= 0.0
+        # The bounds of the axis during the move, which `clear_of` reads too.
+        self.left = self.x + min(dx, 0.0) + min(self.ux * self.length, 0.0)
+        self.low = self.y + min(dy, 0.0) + min(self.uy * self.length, 0.0)
+        self.back = self.z + min(dz, 0.0) + min(self.uz * self.length, 0.0)
+        self.right = self.x + max(dx, 0.0) + max(self.ux * self.length, 0.0)
+        self.high = self.y + max(dy, 0.0) + max(self.uy * self.length, 0.0)
+        self.front = self.z + max(dz, 0.0) + max(self.uz * self.length, 0.0)
+        if min(self.left - self.x0, self.low - self.y0, self.back - self.z0) >= reach and (
+            min(self.x1 - self.right, self.y1 - self.high, self.z1 - self.front) >= reach
         ):
             return self.faces
-        reach = self.radius * (0.3 + 1.3 * abs(self.ux))
-        self.x0, self.x1 = x0 - reach, x1 + reach
-        reach = self.radius * (0.3 + 1.3 * abs(self.uy))
-        self.y0, self.y1 = y0 - reach, y1 + reach
-        reach = self.radius * (0.3 + 1.3 * abs(self.uz))
-        self.z0, self.z1 = z0 - reach, z1 + reach
+        reach = self.radius * (1.3 + 1.1 * abs(self.ux))
+        self.x0, self.x1 = self.left - reach, self.right + reach
+        reach = self.radius * (1.3 + 1.1 * abs(self.uy))
+        self.y0, self.y1 = self.low - reach, self.high + reach
+        reach = self.radius * (1.3 + 1.1 * abs(self.uz))
+        self.z0, self.z1 = self.back - reach, self.front + reach
         self.faces: list[Face] = []
         self.near_platform = False
         for group in self.groups:
@@ -84,23 +94,18 @@ class Probe:
         return self.faces
 
     def clear_of(self, face: Face, dx: float, dy: float, dz: float, reach: float) -> bool:
-        """A quick proof that the axis stays `reach` from a face during a move by d."""
-        if face.platform == self.ignored:
+        """A quick proof that the axis stays `reach` from a face, on the move given to `nearby`."""
+        x = max(self.left - face.x1, face.x0 - self.right, 0.0)
+        y = max(self.low - face.y1, face.y0 - self.high, 0.0)
+        z = max(self.back - face.z1, face.z0 - self.front, 0.0)
+        if x * x + y * y + z * z >= reach * reach or face.platform == self.ignored:
             return True
-        low = high = face.height(self.x, self.y, self.z)
+        height = face.height(self.x, self.y, self.z)
         rate = dx * face.nx + dy * face.ny + dz * face.nz
         tall = self.length * self.upward(face.nx, face.ny, face.nz)
-        low += min(rate, 0.0) + min(tall, 0.0)
-        high += max(rate, 0.0) + max(tall, 0.0)
         return (
-            low >= reach
-            or high <= -reach
-            or self.x + min(dx, 0.0) + min(self.ux * self.length, 0.0) - face.x1 >= reach
-            or self.y + min(dy, 0.0) + min(self.uy * self.length, 0.0) - face.y1 >= reach
-            or self.z + min(dz, 0.0) + min(self.uz * self.length, 0.0) - face.z1 >= reach
-            or face.x0 - self.x - max(dx, 0.0) - max(self.ux * self.length, 0.0) >= reach
-            or face.y0 - self.y - max(dy, 0.0) - max(self.uy * self.length, 0.0) >= reach
-            or face.z0 - self.z - max(dz, 0.0) - max(self.uz * self.length, 0.0) >= reach
+            height + min(rate, 0.0) + min(tall, 0.0) >= reach
+            or height + max(rate, 0.0) + max(tall, 0.0) <= -reach
         )
 
     def gap(self, face: Face, x: float, y: float, z: float) -> float:
@@ -252,26 +257,42 @@ class Probe:
             self._escape()
 
     def _escape(self) -> None:
-        """Jumps to the nearest place with room, crossing only the solids that it is inside."""
-        x, y, z, half = self.x, self.y, self.z, self.length / 2.0
-        middle = (x + self.ux * half, y + self.uy * half, z + self.uz * half)
-        ways = [way for way in _WAYS_OUT if way[2] == 0.0 or not self.flat]
+        """Jumps to a nearby place with room.
+
+        It crosses only the solids that it is inside, unless it is sealed in, as in a hollow wall.
+        """
+        half = self.length / 2.0
+        x, y, z = self.x + self.ux * half, self.y + self.uy * half, self.z + self.uz * half
         walls = []
         for group in self.groups:
-            if not group.contains(middle[0], middle[1], middle[2]):
+            if not group.contains(x, y, z):
                 walls.append(group)
-        distance = self.radius / 4.0
-        while distance < 2000.0 * self.radius:
-            for dx, dy, dz in ways:
+        if not self._find_room(walls):
+            self._find_room([])
+
+    def _find_room(self, walls: list[Group]) -> bool:
+        """Searches outwards, and a little further if the first place found has no floor."""
+        x, y, z, half = self.x, self.y, self.z, self.length / 2.0
+        mx, my, mz = x + self.ux * half, y + self.uy * half, z + self.uz * half
+        distance, limit, found = self.radius / 4.0, 2000.0 * self.radius, None
+        while distance < limit:
+            for dx, dy, dz in _WAYS_OUT:
                 # Downwards is the last resort, since there may be nothing under a floor.
                 far = distance if self.upward(dx, dy, dz) >= 0.0 else distance / 4.0
-                for group in walls:
-                    if group.ray(middle[0], middle[1], middle[2], dx, dy, dz, far) < INF:
-                        break
-                else:
-                    self.x, self.y, self.z = x + dx * far, y + dy * far, z + dz * far
-                    if not self.buried() and self.clearance() >= self.radius - self.slop:
-                        self.sweep(-dx * far, -dy * far, -dz * far)
-                        return
+                if (self.flat and dz) or blocked(walls, mx, my, mz, dx, dy, dz, far):
+                    continue
+                self.x, self.y, self.z = x + dx * far, y + dy * far, z + dz * far
+                if self.buried() or self.clearance() < self.radius - self.slop:
+                    continue
+                self.sweep(-dx * far, -dy * far, -dz * far)
+                if self.floor_within(INF):
+                    return True
+                if found is None:
+                    found, limit = (self.x, self.y, self.z), 4.0 * distance
             distance *= 1.2
-        self.x, self.y, self.z = x, y, z
+        self.x, self.y, self.z = found or (x, y, z)
+        return found is not None
+
+    def floor_within(self, depth: float) -> bool:
+        """Whether anything lies at most `depth` straight below the start of the axis."""
+        return blocked(self.groups, self.x, self.y, self.z, -self.ux, -self.uy, -self.uz, depth)

@@ -17,9 +17,9 @@ cdef class Face:
     cdef void _measure(self)
     @cython.locals(face=Face)
     cdef Face shifted(self, double x, double y, double z, int platform)
-    cpdef double height(self, double x, double y, double z)
+    cdef double height(self, double x, double y, double z) noexcept
     @cython.locals(u=double, v=double)
-    cpdef bint covers(self, double x, double y, double z)
+    cdef bint covers(self, double x, double y, double z) noexcept
     @cython.locals(rate=double, t=double)
     cdef double ray(self, double ox, double oy, double oz, double dx, double dy, double dz)
 
@@ -32,7 +32,7 @@ cdef class Node:
     cdef bint solid
     cdef int axis
 
-    cdef void _include(self, double x0, double y0, double z0, double x1, double y1, double z1)
+    cdef void _include(self, double x0, double y0, double z0, double x1, double y1, double z1) noexcept
     @cython.locals(a=double, b=double, enter=double, leave=double, first=Node, second=Node)
     cdef double ray(
         self, double ox, double oy, double oz, double dx, double dy, double dz,
@@ -40,8 +40,8 @@ cdef class Node:
     )
     @cython.locals(face=Face, enter=double, leave=double, height=double, rate=double)
     cdef double _ray_piece(self, double ox, double oy, double oz, double dx, double dy, double dz)
-    @cython.locals(face=Face)
-    cdef void gather(
+    @cython.locals(face=Face, apart=double)
+    cdef bint gather(
         self, double x0, double y0, double z0, double x1, double y1, double z1, list found
     )
     @cython.locals(face=Face)
@@ -49,8 +49,13 @@ cdef class Node:
 
 @cython.locals(node=Node, face=Face)
 cpdef Node leaf(list faces, bint solid)
-@cython.locals(node=Node, child=Node, half=Py_ssize_t)
+@cython.locals(
+    node=Node, child=Node, count=Py_ssize_t, size=Py_ssize_t, split=Py_ssize_t, least=double,
+    cost=double, best=list,
+)
 cpdef Node branch(list nodes)
+@cython.locals(box=Node, node=Node, x=double, y=double, z=double)
+cdef list _costs(list nodes)
 cdef double inverse(double value)
 
 @cython.final
@@ -63,7 +68,7 @@ cdef class Group:
     cdef double ray(
         self, double ox, double oy, double oz, double dx, double dy, double dz, double limit
     )
-    @cython.locals(start=Py_ssize_t, index=Py_ssize_t, face=Face)
+    @cython.locals(start=Py_ssize_t, index=Py_ssize_t, face=Face, near=bint)
     cdef void gather(
         self, double x0, double y0, double z0, double x1, double y1, double z1, list found
     )

@@ -97,7 +97,7 @@ class Node:
         self.x0 = self.y0 = self.z0 = INF
         self.x1 = self.y1 = self.z1 = -INF
         self.faces: list[Face] = []
-        self.solid = False
+        self.solid = False  # whether any piece within is
         self.axis = -1  # marks a leaf
 
     def _include(self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> None:
@@ -144,24 +144,26 @@ class Node:
 
     def gather(
         self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, found: list[Face]
-    ) -> None:
-        """Adds the faces whose bounds meet a box."""
-        if x0 > self.x1 or x1 < self.x0 or y0 > self.y1 or y1 < self.y0:
-            return
-        if z0 > self.z1 or z1 < self.z0:
-            return
+    ) -> bool:
+        """Adds the faces whose bounds meet a box, and says whether this node's own box does."""
+        # One comparison instead of six: mispredicted branches are most of a search's cost.
+        apart = max(x0 - self.x1, self.x0 - x1, y0 - self.y1, self.y0 - y1)
+        if max(apart, z0 - self.z1, self.z0 - z1) > 0.0:
+            return False
         if self.axis >= 0:
             self.low.gather(x0, y0, z0, x1, y1, z1, found)
             self.high.gather(x0, y0, z0, x1, y1, z1, found)
-            return
+            return True
         for face in self.faces:
-            if x0 > face.x1 or x1 < face.x0 or y0 > face.y1 or y1 < face.y0:
-                continue
-            if z0 <= face.z1 and z1 >= face.z0:
+            apart = max(x0 - face.x1, face.x0 - x1, y0 - face.y1, face.y0 - y1)
+            if max(apart, z0 - face.z1, face.z0 - z1) <= 0.0:
                 found.append(face)
+        return True
 
     def contains(self, x: float, y: float, z: float) -> bool:
         """Whether the point is in a solid."""
+        if not self.solid:
+            return False
         if not (self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1 and self.z0 <= z <= self.z1):
             return False
         if self.axis >= 0:
@@ -169,7 +171,7 @@ class Node:
         for face in self.faces:
             if face.height(x, y, z) > 0.0:
                 return False
-        return self.solid
+        return True
 
 
 def leaf(faces: list[Face], solid: bool) -> Node:
@@ -185,7 +187,7 @@ def leaf(faces: list[Face], solid: bool) -> Node:
 
 
 def branch(nodes: list[Node]) -> Node:
-    """A balanced tree over one or more nodes, split where their centres spread widest."""
+    """A tree over one or more nodes, each split chosen by the surface area heuristic."""
     if len(nodes) == 1:
         return nodes[0]
     node = Node()
@@ -195,13 +197,30 @@ def branch(nodes: list[Node]) -> Node:
         xs.append(child.x0 + child.x1)
         ys.append(child.y0 + child.y1)
         zs.append(child.z0 + child.z1)
-    spreads = [max(centres) - min(centres) for centres in (xs, ys, zs)]
-    node.axis = spreads.index(max(spreads))
-    order = sorted(range(len(nodes)), key=(xs, ys, zs)[node.axis].__getitem__)
-    half = len(nodes) // 2
-    node.low = branch([nodes[index] for index in order[:half]])
-    node.high = branch([nodes[index] for index in order[half:]])
+    count = len(nodes)
+    least, best, split = INF, nodes, 1
+    for axis, centres in enumerate((xs, ys, zs)):
+        ordered = [nodes[index] for index in sorted(range(count), key=centres.__getitem__)]
+        lows, highs = _costs(ordered), _costs(ordered[::-1])
+        # Each side gets an eighth or more, which bounds the depth.
+        for size in range(count // 8 + 1, count - count // 8):
+            cost = lows[size - 1] + highs[count - size - 1]
+            if cost < least:
+                least, best, split, node.axis = cost, ordered, size, axis
+    node.low, node.high = branch(best[:split]), branch(best[split:])
+    node.solid = node.low.solid or node.high.solid
     return node
+
+
+def _costs(nodes: list[Node]) -> list[float]:
+    """For each run of nodes from the first: their number times half the area of their box."""
+    box = Node()
+    costs: list[float] = []
+    for node in nodes:
+        box._include(node.x0, node.y0, node.z0, node.x1, node.y1, node.z1)
+        x, y, z = box.x1 - box.x0, box.y1 - box.y0, box.z1 - box.z0
+        costs.append((x * y + y * z + z * x) * (len(costs) + 1))
+    return costs
 
 
 def inverse(value: float) -> float:
@@ -230,10 +249,10 @@ class Group:
         self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, found: list[Face]
     ) -> None:
         start = len(found)
-        self.root.gather(
+        near = self.root.gather(
             x0 - self.x, y0 - self.y, z0 - self.z, x1 - self.x, y1 - self.y, z1 - self.z, found
         )
-        if self.platform:
+        if near and self.platform:
             for index in range(start, len(found)):
                 face = found[index]
                 found[index] = face.shifted(self.x, self.y, self.z, self.platform)

@@ -40,6 +40,10 @@ class Walker(Probe):
     On a platform, v is relative to it. `footing` is the height of the ground last found.
     """
 
+    vx: float
+    vy: float
+    vz: float
+
     def enter(
         self,
         gait: Gait,
@@ -54,10 +58,8 @@ class Walker(Probe):
         self.grounded, self.crouching = grounded, crouching
         self.platform, self.ignored = 0, -1
         self.length = (gait.crouch_height if crouching else gait.height) - 2.0 * gait.radius
-        self.x, self.y, self.z = position[0], position[1], 0.0 if self.flat else position[2]
-        self.vx: float = velocity[0]
-        self.vy: float = velocity[1]
-        self.vz: float = 0.0 if self.flat else velocity[2]
+        self.x, self.y, self.z = (*position, 0.0) if self.flat else position
+        self.vx, self.vy, self.vz = (*velocity, 0.0) if self.flat else velocity
         size = abs(self.x) + abs(self.y) + abs(self.z) + abs(self.vx) + abs(self.vy) + abs(self.vz)
         if not size < 1e15:
             raise ValueError(f"cannot move a body at {position!r} with velocity {velocity!r}")
@@ -273,19 +275,23 @@ class Walker(Probe):
     def _fly(self, dt: float) -> None:
         gait = self.gait
         wanted = (self.rise - 0.5 * gait.gravity * dt) * dt
-        start = self.upward(self.x, self.y, self.z)
+        x, y, z, standing = self.x, self.y, self.z, self.grounded
         self.platform = 0
         self.grounded = self.glide(
             self.ux * wanted, self.uy * wanted, self.uz * wanted, wanted < 0.0
         )
         share = 1.0
         if abs(wanted) > self.slop:
-            share = (self.upward(self.x, self.y, self.z) - start) / wanted
+            share = self.upward(self.x - x, self.y - y, self.z - z) / wanted
         if wanted > 0.0:
             self.rise = self.rise - gait.gravity * dt if share > 0.5 else 0.0
-        elif self.grounded or share < 0.05 * (1.0 - gait.flatness * gait.flatness):
+        elif self.grounded:
+            self.rise = 0.0
+        elif share < 0.05 * (1.0 - gait.flatness * gait.flatness):
             # A body wedged between steep faces stands there, so that it can jump out.
             self.grounded, self.rise = True, 0.0
+            if standing:
+                self.x, self.y, self.z = x, y, z
         else:
             self.rise -= gait.gravity * dt * (share if share < 0.999 else 1.0)
 
@@ -318,12 +324,5 @@ class Walker(Probe):
             up > 0.01
             and (tilt if face.solid else abs(tilt)) >= self.gait.flatness
             and self.radius * (1.0 - up) <= self.gait.step_height + self.slop
-            and self._floor_below()
+            and self.floor_within(self.radius + self.gait.step_height + 2.0 * self.slop)
         )
-
-    def _floor_below(self) -> bool:
-        depth = self.radius + self.gait.step_height + 2.0 * self.slop
-        for group in self.groups:
-            if group.ray(self.x, self.y, self.z, -self.ux, -self.uy, -self.uz, depth) < INF:
-                return True
-        return False
