@@ -32,6 +32,12 @@ cdef class Probe:
     @cython.locals(x=double, y=double, z=double, height=double, rate=double, tall=double)
     @cython.final
     cdef bint clear_of(self, Face face, double dx, double dy, double dz, double reach)
+    @cython.locals(
+        x=double, y=double, z=double, u=double, v=double, w=double, du=double, dv=double,
+        lu=double, lv=double,
+    )
+    @cython.final
+    cdef double _beside(self, Face face, double dx, double dy, double dz) noexcept
     @cython.locals(low=double, high=double, at=double, best=double)
     @cython.final
     cdef double gap(self, Face face, double x, double y, double z)

@@ -103,10 +103,23 @@ class Probe:
         height = face.height(self.x, self.y, self.z)
         rate = dx * face.nx + dy * face.ny + dz * face.nz
         tall = self.length * self.upward(face.nx, face.ny, face.nz)
-        return (
-            height + min(rate, 0.0) + min(tall, 0.0) >= reach
-            or height + max(rate, 0.0) + max(tall, 0.0) <= -reach
+        height = max(
+            height + min(rate, 0.0) + min(tall, 0.0), -height - max(rate, 0.0) - max(tall, 0.0), 0.0
         )
+        return height >= reach or height * height + self._beside(face, dx, dy, dz) >= reach * reach
+
+    def _beside(self, face: Face, dx: float, dy: float, dz: float) -> float:
+        """The square of how far, within a face's plane, the move stays outside one of its edges."""
+        x, y, z = self.x - face.ax, self.y - face.ay, self.z - face.az
+        u, v = x * face.ux + y * face.uy + z * face.uz, x * face.vx + y * face.vy + z * face.vz
+        du = dx * face.ux + dy * face.uy + dz * face.uz
+        dv = dx * face.vx + dy * face.vy + dz * face.vz
+        lu = self.length * self.upward(face.ux, face.uy, face.uz)
+        lv = self.length * self.upward(face.vx, face.vy, face.vz)
+        w = max(u + v - 1.0 + min(du + dv, 0.0) + min(lu + lv, 0.0), 0.0)
+        u = min(u + max(du, 0.0) + max(lu, 0.0), 0.0)
+        v = min(v + max(dv, 0.0) + max(lv, 0.0), 0.0)
+        return max(u * u * face.u_span, v * v * face.v_span, w * w * face.w_span)
 
     def gap(self, face: Face, x: float, y: float, z: float) -> float:
         """The distance from a face to the axis, were that to start at (x, y, z)."""

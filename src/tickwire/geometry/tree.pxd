@@ -7,6 +7,7 @@ cdef double INF, TOUCH, SEAM
 cdef class Face:
     cdef readonly double ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz
     cdef readonly double ux, uy, uz, vx, vy, vz, x0, y0, z0, x1, y1, z1
+    cdef readonly double u_span, v_span, w_span
     cdef readonly bint segment, solid
     cdef readonly int platform
 
@@ -51,7 +52,7 @@ cdef class Node:
 cpdef Node leaf(list faces, bint solid)
 @cython.locals(
     node=Node, child=Node, count=Py_ssize_t, size=Py_ssize_t, split=Py_ssize_t, least=double,
-    cost=double, best=list,
+    cost=double,
 )
 cpdef Node branch(list nodes)
 @cython.locals(box=Node, node=Node, x=double, y=double, z=double)

@@ -18,7 +18,8 @@ SEAM = 1e-9  # faces overlap by this share of their size, so that no ray slips b
 class Face:
     """Corners a, b and c (a segment's c is its b), and the unit normal n, outward on a solid.
 
-    u and v turn an offset from a into barycentric coordinates. A face with no area has n = 0.
+    u and v turn an offset from a into barycentric coordinates, and a span is the squared length
+    that one unit of a coordinate stands for. A face with no area has n = 0.
     """
 
     def __init__(self, corners: Sequence[float], solid: bool) -> None:
@@ -54,6 +55,10 @@ class Face:
         self.vx = (ny * ez - nz * ey) / area
         self.vy = (nz * ex - nx * ez) / area
         self.vz = (nx * ey - ny * ex) / area
+        self.u_span = area * area * inverse(fx * fx + fy * fy + fz * fz)
+        self.v_span = area * area * inverse(ex * ex + ey * ey + ez * ez)
+        fx, fy, fz = fx - ex, fy - ey, fz - ez
+        self.w_span = area * area * inverse(fx * fx + fy * fy + fz * fz)
 
     def shifted(self, x: float, y: float, z: float, platform: int) -> Face:
         """A copy, moved along with its platform."""
@@ -146,7 +151,6 @@ class Node:
         self, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, found: list[Face]
     ) -> bool:
         """Adds the faces whose bounds meet a box, and says whether this node's own box does."""
-        # One comparison instead of six: mispredicted branches are most of a search's cost.
         apart = max(x0 - self.x1, self.x0 - x1, y0 - self.y1, self.y0 - y1)
         if max(apart, z0 - self.z1, self.z0 - z1) > 0.0:
             return False
@@ -187,7 +191,7 @@ def leaf(faces: list[Face], solid: bool) -> Node:
 
 
 def branch(nodes: list[Node]) -> Node:
-    """A tree over one or more nodes, each split chosen by the surface area heuristic."""
+    """A tree over one or more nodes, split along the widest axis by surface area."""
     if len(nodes) == 1:
         return nodes[0]
     node = Node()
@@ -197,17 +201,18 @@ def branch(nodes: list[Node]) -> Node:
         xs.append(child.x0 + child.x1)
         ys.append(child.y0 + child.y1)
         zs.append(child.z0 + child.z1)
-    count = len(nodes)
-    least, best, split = INF, nodes, 1
-    for axis, centres in enumerate((xs, ys, zs)):
-        ordered = [nodes[index] for index in sorted(range(count), key=centres.__getitem__)]
-        lows, highs = _costs(ordered), _costs(ordered[::-1])
-        # Each side gets an eighth or more, which bounds the depth.
-        for size in range(count // 8 + 1, count - count // 8):
-            cost = lows[size - 1] + highs[count - size - 1]
-            if cost < least:
-                least, best, split, node.axis = cost, ordered, size, axis
-    node.low, node.high = branch(best[:split]), branch(best[split:])
+    spreads = [max(centres) - min(centres) for centres in (xs, ys, zs)]
+    node.axis, count = spreads.index(max(spreads)), len(nodes)
+    order = sorted(range(count), key=(xs, ys, zs)[node.axis].__getitem__)
+    nodes = [nodes[index] for index in order]
+    lows, highs = _costs(nodes), _costs(nodes[::-1])
+    least, split = INF, 1
+    # Each side gets an eighth or more, which bounds the depth.
+    for size in range(count // 8 + 1, count - count // 8):
+        cost = lows[size - 1] + highs[count - size - 1]
+        if cost < least:
+            least, split = cost, size
+    node.low, node.high = branch(nodes[:split]), branch(nodes[split:])
     node.solid = node.low.solid or node.high.solid
     return node
 
