@@ -1,0 +1,91 @@
+"""Turns the body of a record class into its fields, refusing what could not be sent."""
+
+from __future__ import annotations
+
+import sys
+import typing
+from typing import Any
+
+from tickwire.model.field import Field
+from tickwire.model.fields import Declared, build_field
+from tickwire.model.kinds import VECTOR
+
+MAX_FIELDS = 64
+RESERVED = {"State": ("id", "owner", "snap", "step", "hitboxes", "eye"), "Event": ("source",)}
+LENGTH_LIMITS = {"Input": 255, "State": 255, "Event": 1 << 20}
+"""Bytes of text and items of a sequence. An event meets its own size limit first, and raises."""
+
+
+class RecordType(type):
+    """The metaclass of records. It also leaves them no `__dict__` in which to hide state."""
+
+    _fields: tuple[Field, ...] = ()
+    _family = ""
+
+    def __new__(
+        cls, name: str, bases: tuple[type, ...], body: dict[str, Any], **options: Any
+    ) -> RecordType:
+        made = super().__new__(cls, name, bases, {"__slots__": (), **body}, **options)
+        if made._family and "_family" not in body:
+            made._fields = _declare(made, sys._getframe(1).f_locals)
+            for field in made._fields:
+                setattr(made, field.name, field)
+        return made
+
+
+def _declare(cls: RecordType, scope: dict[str, Any]) -> tuple[Field, ...]:
+    if cls.__dictoffset__:
+        raise TypeError(f"{cls.__name__}: give each of its other base classes `__slots__ = ()`")
+    declarations = _declarations(cls, scope)
+    type.__setattr__(cls, "_declarations", declarations)
+    if len(declarations) > MAX_FIELDS:
+        raise TypeError(f"{cls.__name__} has over {MAX_FIELDS} fields; group some in a tuple")
+    fields = []
+    for name, (hint, declared) in declarations.items():
+        try:
+            field = build_field(hint, declared, LENGTH_LIMITS[cls._family])
+            field.name, field.index = name, len(fields)
+            _check(field, cls._family)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{cls.__name__}.{name}: {error}") from None
+        fields.append(field)
+    return tuple(fields)
+
+
+def _declarations(cls: RecordType, scope: dict[str, Any]) -> dict[str, tuple[Any, Declared]]:
+    found: dict[str, tuple[Any, Declared]] = {}
+    for base in reversed(cls.__mro__[1:]):
+        found.update(vars(base).get("_declarations", {}))
+    hints = {name: hint for name, (hint, _) in found.items() if name in vars(cls)}
+    for name, annotation in cls.__annotations__.items():
+        hint = _resolve(cls, name, annotation, scope)
+        if hint is not typing.ClassVar and typing.get_origin(hint) is not typing.ClassVar:
+            hints[name] = hint
+    for name, value in vars(cls).items():
+        if isinstance(value, Declared) and name not in hints:
+            raise TypeError(f"{cls.__name__}.{name} needs a type annotation")
+    for name, hint in hints.items():
+        value = vars(cls).get(name)
+        found[name] = hint, value if isinstance(value, Declared) else Declared("exact", value)
+    return found
+
+
+def _resolve(cls: type, name: str, annotation: Any, scope: dict[str, Any]) -> Any:
+    holder = type("Holder", (), {"__annotations__": {name: annotation}})
+    module = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    try:
+        return typing.get_type_hints(holder, module, dict(scope))[name]
+    except (NameError, AttributeError, TypeError, SyntaxError) as error:
+        raise TypeError(f"{cls.__name__}.{name}: cannot resolve its type: {error}") from None
+
+
+def _check(field: Field, family: str) -> None:
+    if field.name.startswith("_") or field.name in RESERVED.get(family, ()):
+        raise TypeError("this name is reserved; choose another")
+    if field.press and family != "Input":
+        raise TypeError("press() belongs in an Input")
+    if (field.owner_only or field.platform) and family != "State":
+        raise TypeError("owner_only and platform() belong in a State")
+    if family == "State" and field.name == "position":
+        if field.kind != VECTOR or field.owner_only:
+            raise TypeError("a position is a `tw.vector(step=...)` that everyone may see")

@@ -1,0 +1,30 @@
+cimport cython
+
+cdef int BOOL, EXACT, INTEGER, ROTATION, VECTOR
+
+
+cdef class Storage:
+    cdef public list _values
+    cdef public object _id, _owner
+    cdef public long long _epoch
+    cdef public bint _frozen, _queued
+    cdef public tuple _cells
+    cdef public list _changes
+
+    cpdef _start(self, list values)
+    cpdef _touch(self)
+
+
+@cython.final
+cdef class Field:
+    cdef public int kind, index, size
+    cdef public str description, name
+    cdef public object default, cls
+    cdef public double scale, max_length
+    cdef public long long low, high
+    cdef public bint owner_only, press, platform
+
+    @cython.locals(kind=int)
+    cpdef object convert(self, object value)
+    cdef object _read(self, Storage record)
+    cdef _write(self, Storage record, object value)

@@ -1,0 +1,191 @@
+"""What a record's fields are declared with: `number`, `vector`, `angle` and the rest.
+
+Each call only notes its arguments. They are checked when the class is defined, where an error can
+name the field.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from tickwire.geometry.vectors import Quaternion, Vector2, Vector3
+from tickwire.model.exact import VECTOR_SIZES, exact_type
+from tickwire.model.field import Field
+from tickwire.model.kinds import ANGLE, BOOL, EXACT, INTEGER, MAX_STEPS, NUMBER, ROTATION, VECTOR
+
+MAX_PLATFORMS = 65535
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The right-hand side of a field's declaration."""
+
+    how: str
+    default: Any = None
+    owner_only: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def number(
+    *,
+    step: float,
+    low: float | None = None,
+    high: float | None = None,
+    default: float = 0.0,
+    owner_only: bool = False,
+) -> Any:
+    """A `float` that is sent to the nearest `step`, and blended between snapshots."""
+    return Declared("number", default, owner_only, {"step": step, "low": low, "high": high})
+
+
+def integer(low: int, high: int, *, default: int = 0, owner_only: bool = False) -> Any:
+    """An `int` that is clamped to `low`..`high`."""
+    return Declared("integer", default, owner_only, {"low": low, "high": high})
+
+
+def vector(
+    *, step: float, max_length: float | None = None, default: Any = None, owner_only: bool = False
+) -> Any:
+    """A `Vector2` or `Vector3` that is sent to the nearest `step`, and blended."""
+    return Declared("vector", default, owner_only, {"step": step, "max_length": max_length})
+
+
+def angle(bits: int = 16, *, default: float = 0.0, owner_only: bool = False) -> Any:
+    """A `float` in radians that wraps to -pi..pi, and is blended the short way round."""
+    return Declared("angle", default, owner_only, {"bits": bits})
+
+
+def rotation(bits: int = 12, *, default: Any = None, owner_only: bool = False) -> Any:
+    """A `Quaternion`, sent as three components of `bits` each, and blended the short way round."""
+    return Declared("rotation", default, owner_only, {"bits": bits})
+
+
+def press() -> Any:
+    """A `bool` in an `Input`. If it is true in any frame, it is true in one tick."""
+    return Declared("press")
+
+
+def platform() -> Any:
+    """An `int` in a `State`: the moving platform that it rides, or 0. A `Mover` sets it."""
+    return Declared("platform")
+
+
+def exact(*, default: Any = None, owner_only: bool = False) -> Any:
+    """A field like a bare one, for when it needs `owner_only`."""
+    return Declared("exact", default, owner_only)
+
+
+def build_field(hint: Any, declared: Declared, limit: int) -> Field:
+    """The field for an annotation and its declaration. `limit` bounds text and sequences."""
+    if declared.how == "exact":
+        made = _exact(hint, limit)
+    else:
+        build, allowed = _BUILDERS[declared.how]
+        if hint not in allowed:
+            names = " or ".join(cls.__name__ for cls in allowed)
+            raise TypeError(f"{declared.how}() needs the annotation {names}")
+        made = build(hint, **declared.options)
+        options = [f"{k}={float(v):.12g}" for k, v in declared.options.items() if v is not None]
+        made.description = f"{hint.__name__} {declared.how}({', '.join(options)})"
+    if declared.default is not None:
+        made.default = made.convert(declared.default)
+    if declared.owner_only:
+        made.owner_only = True
+        made.description += " owner_only"
+    return made
+
+
+def _exact(hint: Any, limit: int) -> Field:
+    if hint is bool:
+        return _bounded(Field(BOOL, "bool", False), 0, 1)
+    described = exact_type(hint, limit)
+    made = Field(EXACT, str(described), described.zero())
+    made.cls = described
+    return made
+
+
+def _number(hint: Any, step: float, low: float | None, high: float | None) -> Field:
+    made = Field(NUMBER, "", 0.0)
+    made.scale = 1 / _positive("step", step)
+    # The nudge keeps a limit such as 0.29, which is 28.999... steps, on its own step.
+    first = -MAX_STEPS if low is None else math.ceil(_steps(low * made.scale) - 1e-6)
+    last = MAX_STEPS if high is None else math.floor(_steps(high * made.scale) + 1e-6)
+    return _bounded(made, first, last)
+
+
+def _integer(hint: Any, low: int, high: int) -> Field:
+    if not (isinstance(low, int) and isinstance(high, int)) or max(-low, high) > MAX_STEPS:
+        raise ValueError("low and high must be integers within 2**40 of zero; a bare int goes on")
+    return _bounded(Field(INTEGER, "", 0), low, high)
+
+
+def _vector(hint: Any, step: float, max_length: float | None) -> Field:
+    made = Field(VECTOR, "", hint())
+    made.cls, made.size = hint, VECTOR_SIZES[hint]
+    made.scale = 1 / _positive("step", step)
+    if max_length is not None:
+        made.max_length = _positive("max_length", max_length)
+    return _bounded(made, -MAX_STEPS, MAX_STEPS)
+
+
+def _angle(hint: Any, bits: int) -> Field:
+    half = _half_range(bits)
+    made = Field(ANGLE, "", 0.0)
+    made.scale = half / math.pi
+    return _bounded(made, -half, half - 1)
+
+
+def _rotation(hint: Any, bits: int) -> Field:
+    most = _half_range(bits) - 1
+    made = Field(ROTATION, "", Quaternion())
+    # The three smallest components of a unit quaternion are at most sqrt(1/2).
+    made.cls, made.size, made.scale = Quaternion, 4, most * math.sqrt(2)
+    return _bounded(made, -most, most)
+
+
+def _press(hint: Any) -> Field:
+    made = _exact(bool, 0)
+    made.press = True
+    return made
+
+
+def _platform(hint: Any) -> Field:
+    made = _integer(int, 0, MAX_PLATFORMS)
+    made.platform = True
+    return made
+
+
+def _bounded(made: Field, low: int, high: int) -> Field:
+    if low > high:
+        raise ValueError("low is above high")
+    made.low, made.high = low, high
+    return made
+
+
+def _steps(count: float) -> float:
+    return max(-MAX_STEPS, min(MAX_STEPS, count))
+
+
+def _positive(name: str, value: float) -> float:
+    if not isinstance(value, (int, float)) or not 1e-12 <= value <= 1e12:
+        raise ValueError(f"{name} must be a number from 1e-12 to 1e12, not {value!r}")
+    return float(value)
+
+
+def _half_range(bits: int) -> int:
+    if not isinstance(bits, int) or not 2 <= bits <= 32:
+        raise ValueError(f"bits must be from 2 to 32, not {bits!r}")
+    return 1 << (bits - 1)
+
+
+_BUILDERS: dict[str, tuple[Any, tuple[type, ...]]] = {
+    "number": (_number, (float,)),
+    "integer": (_integer, (int,)),
+    "vector": (_vector, (Vector2, Vector3)),
+    "angle": (_angle, (float,)),
+    "rotation": (_rotation, (Quaternion,)),
+    "press": (_press, (bool,)),
+    "platform": (_platform, (int,)),
+}

@@ -1,0 +1,54 @@
+cimport cython
+
+from tickwire.geometry cimport vectors
+from tickwire.model.field cimport Field, Storage
+
+cdef int ANGLE, BOOL, EXACT, FINE_BITS, INTEGER, NUMBER, ROTATION, VECTOR
+cdef double HUGE, TAU
+
+
+@cython.final
+cdef class Column:
+    cdef readonly Field field
+    cdef readonly int kind, index, first, size, shift
+    cdef readonly double scale
+    cdef readonly long long low, high
+
+    cpdef long long wrap(self, long long cell) noexcept
+    @cython.locals(kind=int)
+    cpdef put(self, object value, list cells)
+    @cython.locals(limit=double, factor=double, a=cython.longlong, b=cython.longlong, c=cython.longlong)
+    cpdef put_vector(self, double x, double y, double z, list cells)
+    cdef long long _nearest(self, double value) except? -1
+    cdef long long _inward(self, double steps) except? -1
+    @cython.locals(length=double, factor=double, largest=int, place=int, parts=tuple)
+    cdef _put_rotation(self, double x, double y, double z, double w, list cells)
+    @cython.locals(kind=int, first=int, x=double, y=double, z=double)
+    cpdef object take(self, tuple cells)
+    @cython.locals(cell=cython.longlong)
+    cpdef double unit(self, tuple cells, int place) except? -1
+
+
+@cython.final
+cdef class Layout:
+    cdef readonly object cls
+    cdef readonly int number, platform, width
+    cdef readonly bint fine, exact, is_state, steps, shaped
+    cdef readonly list defaults, blended, discrete, columns
+    cdef readonly Column position
+    cdef readonly double reach
+    cdef readonly tuple zero
+
+    @cython.locals(column=Column, cells=list)
+    cpdef tuple cells(self, Storage record)
+    @cython.locals(column=Column, cells=tuple)
+    cpdef tuple settle(self, Storage record)
+    @cython.locals(column=Column, values=list, made=Storage)
+    cpdef object record(self, tuple cells, object id, object owner)
+    @cython.locals(made=Storage)
+    cpdef Storage make(self, list values, object id, object owner)
+
+
+cdef double _tame(double value) noexcept
+cdef long long _round(double value) except? -1
+cdef double _length(double x, double y, double z) noexcept

@@ -1,0 +1,40 @@
+"""The names of things in a match: states have an `Id`, and participants are a `Peer`."""
+
+from typing import NewType
+
+Id = NewType("Id", int)
+"""Names one state for the whole match. It is never 0 and never reused."""
+
+
+class Peer(int):
+    """A participant. It is also its own number, so it fits an `int` field and compares with one.
+
+    Only the server knows more than the number: on a client, the other attributes are blank.
+    """
+
+    name: str = ""
+    """What the player typed, without control characters. Anyone can claim any name."""
+
+    identity: str | None = None
+    """Who the matchmaker's ticket says that this is, or None without a ticket."""
+
+    spectator: bool = False
+
+    rtt: float = 0.0
+    """The measured round trip, in seconds."""
+
+    @property
+    def id(self) -> int:
+        """The number, from 1. It is not reused within a match."""
+        return int(self)
+
+    def __repr__(self) -> str:
+        return f"Peer({int(self)}, name={self.name!r})"
+
+    def __str__(self) -> str:
+        return str(int(self))
+
+
+def plain_text(text: str, limit: int) -> str:
+    """Text from the network, cut to `limit` characters and safe to print in a log or terminal."""
+    return "".join(c if c.isprintable() else "\ufffd" for c in text[:limit])

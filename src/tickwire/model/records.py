@@ -1,0 +1,117 @@
+"""The three kinds of record that a game declares: `Input`, `State` and `Event`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+
+from tickwire.geometry.shapes import Shape
+from tickwire.model.declare import RecordType
+from tickwire.model.field import Storage
+from tickwire.model.peer import Id, Peer
+
+if TYPE_CHECKING:
+    from tickwire.model.protocols import Tick
+
+
+class Record(Storage, metaclass=RecordType):
+    """What all records share: keyword construction, comparison and copying."""
+
+    def __init__(self, **values: Any) -> None:
+        fields = type(self)._fields
+        self._start([field.default for field in fields])
+        for field in fields:
+            if field.name in values:
+                field.__set__(self, values.pop(field.name))
+        if values:
+            known = ", ".join(field.name for field in fields) or "none"
+            raise TypeError(
+                f"{type(self).__name__} has no field {next(iter(values))!r}; its fields: {known}"
+            )
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self._values == other._values
+
+    def __repr__(self) -> str:
+        pairs = zip(type(self)._fields, self._values, strict=True)
+        return f"{type(self).__name__}({', '.join(f'{f.name}={v!r}' for f, v in pairs)})"
+
+    def __copy__(self) -> Self:
+        copy = type(self).__new__(type(self))
+        copy._start(list(self._values))
+        copy._id, copy._owner, copy._epoch = self._id, self._owner, self._epoch
+        return copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
+
+
+@dataclass_transform(kw_only_default=True)
+class Input(Record):
+    """What a player does in one tick."""
+
+    _family = "Input"
+
+
+@dataclass_transform(kw_only_default=True)
+class State(Record):
+    """A thing in the world, which the server replicates."""
+
+    _family = "State"
+
+    if TYPE_CHECKING:
+        radius: float
+        """Above 0, it can be hit: as a ball round `position`, or by its `hitboxes`."""
+    else:
+        radius = 0.0
+
+    @property
+    def id(self) -> Id:
+        """Its name in this match, or 0 until it is spawned."""
+        return self._id  # type: ignore[no-any-return]
+
+    @property
+    def owner(self) -> Peer | None:
+        """The peer whose inputs step it."""
+        return self._owner  # type: ignore[no-any-return]
+
+    def snap(self) -> None:
+        """Marks a discontinuity, such as a teleport: nothing is blended or hit across it."""
+        self._touch()
+        self._epoch += 1
+
+    def step(self, input: Any, tick: Tick, /) -> None:
+        """Override to advance one tick on the owner's input. Change `self`, and call `tick`."""
+
+    def hitboxes(self) -> Iterable[Shape]:
+        """Override to be hit by named shapes, in world space, within 8 radii of `position`."""
+        return ()
+
+    def eye(self) -> Any:
+        """Override to say where its owner looks from, if not from `position`."""
+        return getattr(self, "position", None)
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return bool(self._id == other._id and self._values == other._values)
+
+    def __hash__(self) -> int:
+        return hash(self._id)
+
+
+@dataclass_transform(kw_only_default=True)
+class Event(Record):
+    """Something that happened once."""
+
+    _family = "Event"
+
+    predicted: ClassVar[bool] = True
+    """Set it to False for the owner to get the event only once the server has run it."""
+
+    @property
+    def source(self) -> Id | None:
+        """The state whose step emitted it, or the avatar of the peer who sent it."""
+        return self._id or None

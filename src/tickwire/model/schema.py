@@ -1,0 +1,101 @@
+"""A game's types as tables, and the fingerprint by which client and server compare them."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from tickwire.geometry.level import Level
+from tickwire.model.game import Game
+from tickwire.model.kinds import ANGLE, ROTATION
+from tickwire.model.layout import Layout
+from tickwire.model.records import Event, Input, State
+from tickwire.model.settings import Settings
+
+MAX_TYPES = 256
+
+
+class Schema:
+    """The layouts of a game's records, by number and by class."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        types = _checked_types(game)
+        self.level = game.level
+        self.public = [Layout(cls, number, False) for number, cls in enumerate(types)]
+        self.fine = [Layout(cls, number, True) for number, cls in enumerate(types)]
+        self.input = next(each for each in self.public if issubclass(each.cls, Input))
+        self._numbers = {cls: number for number, cls in enumerate(types)}
+        self._name = type(game).__name__
+        self.manifest = [line for layout in self.public for line in _describe(layout)]
+        self.manifest.append(f"level: {game.level._fingerprint}")
+        self.fingerprint = hashlib.sha256("\n".join(self.manifest).encode()).hexdigest()[:32]
+
+    def number(self, record: object, family: type) -> int:
+        """The place of a record's class among the types. Raises if it is not a `family` of them."""
+        if not isinstance(record, family):
+            raise TypeError(f"expected an instance of {family.__name__}, got {record!r:.60}")
+        number = self._numbers.get(type(record))
+        if number is None:
+            raise TypeError(f"{type(record).__name__} is missing from {self._name}.types")
+        return number
+
+    def held(self, cells: tuple[Any, ...]) -> tuple[Any, ...]:
+        """An input without its presses."""
+        held = list(cells)
+        for column in self.input.discrete:
+            if column.field.press:
+                held[column.first] = 0
+        return tuple(held)
+
+    def neutral(self, cells: tuple[Any, ...]) -> tuple[Any, ...]:
+        """An input that does nothing, but still faces the same way."""
+        neutral = list(self.input.zero)
+        for column in self.input.blended:
+            if column.kind in (ANGLE, ROTATION):
+                span = slice(column.first, column.first + column.size)
+                neutral[span] = cells[span]
+        return tuple(neutral)
+
+
+def difference(ours: list[str], theirs: list[str]) -> str:
+    """Says how the server's manifest differs from this client's."""
+    mine, other = (dict(line.partition(": ")[::2] for line in side) for side in (ours, theirs))
+    found = [
+        f"{name} is {mine.get(name, 'missing')} here, but {other.get(name, 'missing')} there"
+        for name in {**mine, **other}
+        if mine.get(name) != other.get(name)
+    ]
+    return "; ".join(found[:3]) or "the types or their fields are in another order"
+
+
+def _checked_types(game: Game[Any]) -> list[Any]:
+    if not isinstance(game, Game):
+        hint = f"; write {game.__name__}()" if isinstance(game, type) else ""
+        raise TypeError(f"expected an instance of a tw.Game subclass, got {game!r:.60}{hint}")
+    name = type(game).__name__
+    for attribute, cls in (("settings", Settings), ("level", Level)):
+        if not isinstance(getattr(game, attribute), cls):
+            raise TypeError(f"{name}.{attribute} must be a tw.{cls.__name__}")
+    if not isinstance(game.types, (tuple, list)) or len(game.types) > MAX_TYPES:
+        raise TypeError(f"{name}.types must be a tuple of at most {MAX_TYPES} classes")
+    types = list(dict.fromkeys(game.types))
+    for each in types:
+        if not (isinstance(each, type) and issubclass(each, (Input, State, Event))):
+            raise TypeError(f"{name}.types holds {each!r}, which is no Input, State or Event class")
+    if sum(issubclass(each, Input) for each in types) != 1:
+        raise TypeError(f"{name}.types must hold exactly one Input class")
+    return types
+
+
+def _describe(layout: Layout) -> list[str]:
+    cls = layout.cls
+    traits = cls._family
+    if layout.is_state:
+        if layout.position is None and cls.radius:
+            raise TypeError(f"{cls.__name__} has a radius, so it needs a `position` field")
+        if layout.shaped and not cls.radius:
+            raise TypeError(f"{cls.__name__} has hitboxes, so it needs a `radius`")
+        traits += " with step" * layout.steps
+        traits += f" of radius {cls.radius:.12g}" if layout.reach > 0 else ""
+    fields = [f"{cls.__name__}.{field.name}: {field.description}" for field in cls._fields]
+    return [f"{cls.__name__}: {traits}", *fields]
