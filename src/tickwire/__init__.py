@@ -1,6 +1,89 @@
-"""Server-authoritative game netcode: prediction, interpolation and lag-compensated hits."""
+"""Server-authoritative game netcode: prediction, interpolation and lag-compensated hits.
+
+The names in `__all__`, here and in `tickwire.lab`, are public. Every other module is private.
+"""
 
 from tickwire._kernels import COMPILED  # isort: skip
-from tickwire.geometry.vectors import Quaternion, Vector2, Vector3
 
-__all__ = ["COMPILED", "Quaternion", "Vector2", "Vector3"]
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
+
+from tickwire.geometry.hit import Hit, Id
+from tickwire.geometry.level import Level, LevelPart
+from tickwire.geometry.mover import Mover
+from tickwire.geometry.shapes import Ball, Box, Capsule, Shape
+from tickwire.geometry.vectors import Quaternion, Vector2, Vector3
+from tickwire.model.fields import angle, exact, integer, number, platform, press, rotation, vector
+from tickwire.model.game import Bot, Claim, Game
+from tickwire.model.peer import Peer
+from tickwire.model.protocols import Frame, Queries, Stats, Tick, World
+from tickwire.model.records import Event, Input, State
+from tickwire.model.settings import Settings
+from tickwire.model.status import Status
+
+# The upper layers load on first use, so that a browser can import the rest.
+_LAZY = {
+    "Client": "tickwire.client.client",
+    "Link": "tickwire.transport.link",
+    "load_level": "tickwire.hosting.levels",
+    "sign_ticket": "tickwire.hosting.tickets",
+}
+
+if _TYPE_CHECKING:
+    from tickwire.client.client import Client
+    from tickwire.hosting.levels import load_level
+    from tickwire.hosting.tickets import sign_ticket
+    from tickwire.transport.link import Link
+else:
+
+    def __getattr__(name: str) -> _Any:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'tickwire' has no attribute {name!r}")
+        return getattr(_import_module(_LAZY[name]), name)
+
+    def __dir__() -> list[str]:
+        return list(__all__)
+
+
+__all__ = [
+    "COMPILED",
+    "Ball",
+    "Bot",
+    "Box",
+    "Capsule",
+    "Claim",
+    "Client",
+    "Event",
+    "Frame",
+    "Game",
+    "Hit",
+    "Id",
+    "Input",
+    "Level",
+    "LevelPart",
+    "Link",
+    "Mover",
+    "Peer",
+    "Quaternion",
+    "Queries",
+    "Settings",
+    "Shape",
+    "State",
+    "Stats",
+    "Status",
+    "Tick",
+    "Vector2",
+    "Vector3",
+    "World",
+    "angle",
+    "exact",
+    "integer",
+    "load_level",
+    "number",
+    "platform",
+    "press",
+    "rotation",
+    "sign_ticket",
+    "vector",
+]

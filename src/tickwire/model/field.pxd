@@ -1,12 +1,13 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 cdef int BOOL, EXACT, INTEGER, ROTATION, VECTOR
 
 
 cdef class Storage:
     cdef public list _values
-    cdef public object _id, _owner
-    cdef public long long _epoch
+    cdef public object _id, _owner, _layout
+    cdef public int64_t _epoch
     cdef public bint _frozen, _queued
     cdef public tuple _cells
     cdef public list _changes
@@ -21,7 +22,7 @@ cdef class Field:
     cdef public str description, name
     cdef public object default, cls
     cdef public double scale, max_length
-    cdef public long long low, high
+    cdef public int64_t low, high
     cdef public bint owner_only, press, platform
 
     @cython.locals(kind=int)

@@ -16,12 +16,15 @@ from tickwire.model.kinds import BOOL, EXACT, INTEGER, ROTATION, VECTOR
 class Storage:
     """The data of an input, a state or an event."""
 
-    __slots__ = ("_cells", "_changes", "_epoch", "_frozen", "_id", "_owner", "_queued", "_values")
+    __slots__ = (
+        "_cells", "_changes", "_epoch", "_frozen", "_id", "_layout", "_owner", "_queued", "_values",
+    )  # fmt: skip
 
     def _start(self, values: list[Any]) -> None:
         self._values = values
         self._id: Any = 0  # an event keeps its source here
         self._owner: Any = None
+        self._layout: Any = None  # set once it is in a world or a frame
         self._epoch = 0  # how often it has snapped
         self._frozen = False
         self._cells: tuple[Any, ...] | None = None  # as last rounded, until the next write

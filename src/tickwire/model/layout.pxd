@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.geometry cimport vectors
 from tickwire.model.field cimport Field, Storage
@@ -12,20 +13,21 @@ cdef class Column:
     cdef readonly Field field
     cdef readonly int kind, index, first, size, shift
     cdef readonly double scale
-    cdef readonly long long low, high
+    cdef readonly int64_t low, high
 
-    cpdef long long wrap(self, long long cell) noexcept
+    cpdef int64_t wrap(self, int64_t cell) noexcept
     @cython.locals(kind=int)
     cpdef put(self, object value, list cells)
-    @cython.locals(limit=double, factor=double, a=cython.longlong, b=cython.longlong, c=cython.longlong)
+    @cython.locals(limit=double, factor=double, a=int64_t, b=int64_t, c=int64_t)
     cpdef put_vector(self, double x, double y, double z, list cells)
-    cdef long long _nearest(self, double value) except? -1
-    cdef long long _inward(self, double steps) except? -1
+    cpdef double bounded(self, double value) except? -1
+    cdef int64_t _nearest(self, double value) except? -1
+    cdef int64_t _inward(self, double steps) except? -1
     @cython.locals(length=double, factor=double, largest=int, place=int, parts=tuple)
     cdef _put_rotation(self, double x, double y, double z, double w, list cells)
     @cython.locals(kind=int, first=int, x=double, y=double, z=double)
     cpdef object take(self, tuple cells)
-    @cython.locals(cell=cython.longlong)
+    @cython.locals(cell=int64_t)
     cpdef double unit(self, tuple cells, int place) except? -1
 
 
@@ -33,12 +35,15 @@ cdef class Column:
 cdef class Layout:
     cdef readonly object cls
     cdef readonly int number, platform, width
-    cdef readonly bint fine, exact, is_state, steps, shaped
-    cdef readonly list defaults, blended, discrete, columns
+    cdef readonly bint fine, exact, limits_length, is_state, steps, shaped
+    cdef readonly list defaults, blended, discrete, columns, located
     cdef readonly Column position
     cdef readonly double reach
     cdef readonly tuple zero
 
+    @cython.locals(column=Column)
+    cpdef bint differs_exactly(self, tuple cells, tuple other) except -1
+    cpdef bint predicts(self, int64_t id) noexcept
     @cython.locals(column=Column, cells=list)
     cpdef tuple cells(self, Storage record)
     @cython.locals(column=Column, cells=tuple)
@@ -50,5 +55,5 @@ cdef class Layout:
 
 
 cdef double _tame(double value) noexcept
-cdef long long _round(double value) except? -1
+cdef int64_t _round(double value) except? -1
 cdef double _length(double x, double y, double z) noexcept

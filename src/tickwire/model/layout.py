@@ -62,7 +62,7 @@ class Column:
         """Appends a vector's cells. Rounding them again changes nothing, even at `max_length`."""
         limit = self.field.max_length
         a, b, c = self._nearest(x), self._nearest(y), self._nearest(z)
-        if limit and _length(a, b, c) > limit * self.scale * (1 + 1e-12):
+        if limit and _length(a + 0.0, b + 0.0, c + 0.0) > limit * self.scale * (1 + 1e-12):
             x, y, z = _tame(x), _tame(y), _tame(z)
             factor = min(self.scale, limit * self.scale / _length(x, y, z))
             a, b, c = self._inward(x * factor), self._inward(y * factor), self._inward(z * factor)
@@ -70,6 +70,10 @@ class Column:
         cells.append(b)
         if self.size == 3:
             cells.append(c)
+
+    def bounded(self, value: float) -> float:
+        """A component as it would be sent, in the field's own unit."""
+        return self._nearest(value) / self.scale
 
     def _nearest(self, value: float) -> int:
         return _round(max(self.low + 0.0, min(self.high + 0.0, _tame(value) * self.scale)))
@@ -135,7 +139,9 @@ class Layout:
             if fine or not field.owner_only:
                 self._add(field)
         self.columns = self.blended + self.discrete
+        self.located = [] if self.position is None else [self.position]
         self.exact = EXACT in [column.kind for column in self.discrete]
+        self.limits_length = any([column.field.max_length for column in self.blended])
         self.is_state = issubclass(cls, State)
         self.width += self.is_state
         self.steps = self.is_state and cls.step is not State.step
@@ -156,6 +162,23 @@ class Layout:
         # The owner's copy stays in world space, where its steps run.
         if field.platform and not self.fine:
             self.platform = column.first
+
+    def scale(self) -> float:
+        """A distance that is large for this class: 4 radii or 200 steps, whichever is more."""
+        columns = self.located or self.blended
+        steps = 200 / columns[0].field.scale if columns else 1.0
+        return max(steps, 4 * self.reach / (HITBOX_REACH if self.shaped else 1))
+
+    def differs_exactly(self, cells: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
+        """Whether an exact field differs. Only those can make a record much larger."""
+        for column in self.discrete:
+            if column.kind == EXACT and cells[column.first] != other[column.first]:
+                return True
+        return False
+
+    def predicts(self, id: int) -> bool:
+        """Whether an owner predicts this state: it steps, or a step spawned it (an odd id)."""
+        return self.steps or id & 1 == 1
 
     def cells(self, record: Storage) -> tuple[Any, ...]:
         """The record, cleaned and rounded."""
@@ -190,7 +213,7 @@ class Layout:
         """A read-only record with these values."""
         made: Storage = self.cls.__new__(self.cls)
         made._start(values)
-        made._id, made._owner, made._frozen = id, owner, True
+        made._id, made._owner, made._layout, made._frozen = id, owner, self, True
         return made
 
 

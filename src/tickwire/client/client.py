@@ -1,0 +1,257 @@
+"""The client that a game holds: it joins, stays joined, and turns each input into a frame."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, Generic, Self
+
+from tickwire.client.channel import Channel
+from tickwire.client.frame import Frame as DrawnFrame
+from tickwire.client.frame import Picture
+from tickwire.client.meter import Meter
+from tickwire.client.play import Play, Watcher
+from tickwire.model.game import Game
+from tickwire.model.peer import Peer, plain_text
+from tickwire.model.protocols import Frame, Me, S
+from tickwire.model.records import Event, Input
+from tickwire.model.schema import Schema, difference
+from tickwire.model.status import Status
+from tickwire.wire import greetings
+from tickwire.wire.errors import Malformed
+from tickwire.wire.greetings import Goodbye, Hello, Manifest, Welcome
+from tickwire.wire.messages import TIMED, Notice
+from tickwire.wire.protocol import GOODBYE, MANIFEST, MAX_PAYLOAD, SNAPSHOT, WELCOME
+from tickwire.wire.stream import MAX_BACKLOG, Stream
+
+# In seconds.
+HELLO_EVERY = 0.25
+RESTART_EVERY = 3.0  # while reconnecting, in case the server has forgotten the handshake
+LONGEST_FRAME = 0.5  # more of one frame does not count as the server's silence
+
+GOODBYE_COPIES = 3
+
+
+class Client(Generic[Me]):
+    """One player's connection. Get one from `tw.connect`, `tw.host` or `Match.join`."""
+
+    def __init__(
+        self,
+        game: Game[Me],
+        channel: Channel,
+        clock: Callable[[], float],
+        *,
+        name: str = "",
+        credential: str = "",
+        spectator: bool = False,
+        token: str | None = None,
+        watcher: Watcher | None = None,
+    ) -> None:
+        self._schema = Schema(game)
+        _check_text("name", name, len, greetings.MAX_NAME)
+        _check_text("password or ticket", credential, greetings.text_size, greetings.MAX_CREDENTIAL)
+        self._channel = channel
+        self._clock = clock
+        self._name, self._credential = plain_text(name, greetings.MAX_NAME), credential
+        self._spectator = bool(spectator)
+        self._token = os.urandom(16).hex() if token is None else token
+        self._watcher = watcher
+        self._status, self._reason = Status.CONNECTING, "waiting for the server to answer"
+        self._picture = Picture(game.level, game.settings)
+        self._meter = Meter()
+        self._stream = Stream()
+        self._play: Play | None = None
+        self._manifest: dict[int, str] = {}
+        self._hellos: list[float] = []  # when each of this attempt's was sent
+        self._attempt = 0
+        self._last: float | None = None
+        self._silence = self._trying = 0.0
+        self._closed = False
+
+    @property
+    def peer(self) -> Peer | None:
+        """Who this client is in the match, once it has joined."""
+        return None if self._play is None else self._play.peer
+
+    def update(self, input: Input | None = None) -> Frame[Me]:
+        """Takes this frame's input and returns what to draw. It never blocks.
+
+        None is a neutral input, as for a spectator.
+        """
+        cells = self._schema.input.zero
+        if input is not None:
+            self._schema.number(input, Input)
+            cells = self._schema.input.cells(input)
+        now = self._clock()
+        elapsed = 0.0 if self._last is None else max(0.0, now - self._last)
+        self._last = now
+        if not self._status.ended:
+            self._exchange(now, elapsed)
+        play = self._play
+        if play is None:
+            return DrawnFrame(self._picture, self._status, self._reason)  # type: ignore[return-value]
+        if not self._status.ended:
+            self._picture = play.update(cells, now, elapsed) or self._picture
+        if self._status is Status.CONNECTED and (packet := play.packet(now)):
+            self._send(packet, now)
+        events = play.ledger.collect(float("inf") if self._status.ended else play.drawn)
+        return DrawnFrame(self._picture, self._status, self._reason, *events)  # type: ignore[return-value]
+
+    def send(self, event: Event) -> None:
+        """Sends an event to the game's `on_message`, reliably and in order."""
+        layout = self._schema.public[self._schema.number(event, Event)]
+        message = Notice(layout, layout.cells(event), 0, 0, 0).encode(TIMED, 0)
+        if self._status.ended:
+            raise ConnectionError(f"cannot send a {type(event).__name__}: {self._reason}")
+        if self._stream.backlog() + len(message) > MAX_BACKLOG:
+            raise BufferError(f"over {MAX_BACKLOG:,} bytes of messages are waiting; send fewer")
+        self._stream.push(message)
+
+    def latest(self, type: type[S], /) -> list[S]:
+        """States of this type as the server last reported them: not predicted, and not blended."""
+        states = [] if self._play is None else self._play.latest()
+        return sorted([each for each in states if isinstance(each, type)], key=attrgetter("id"))
+
+    def close(self) -> None:
+        """Leaves the match. Messages that the server has not yet received may be lost."""
+        if self._closed:
+            return
+        self._closed = True
+        if not self._status.ended:
+            now = self._clock()
+            farewell = self._play.packet(now + 1) if self._play and self._joined() else None
+            for packet in [farewell, greetings.encode(Goodbye(Status.CLOSED, ""))]:
+                for _ in range(GOODBYE_COPIES if packet else 0):
+                    self._send(packet or b"", now)
+            self._status, self._reason = Status.CLOSED, "this client was closed"
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _joined(self) -> bool:
+        return self._status is Status.CONNECTED
+
+    def _send(self, packet: bytes, now: float) -> None:
+        self._meter.up += len(packet)
+        self._channel.send(packet, now)
+
+    def _exchange(self, now: float, elapsed: float) -> None:
+        """Reads what has come, and only then judges the silence."""
+        self._meter.decay(elapsed)
+        self._silence += min(elapsed, LONGEST_FRAME)
+        for packet in self._channel.receive(now):
+            self._meter.down += len(packet)
+            try:
+                self._receive(packet, now)
+            except Malformed:
+                self._meter.malformed += 1
+        if self._status.ended:
+            return
+        timeout = self._picture.settings.timeout
+        if self._channel.failure is not None:
+            self._status, self._reason = self._channel.failure
+        elif not self._joined():
+            self._greet(now, min(elapsed, LONGEST_FRAME))
+        elif max(self._silence, elapsed) > timeout:
+            self._reconnect(now, f"the connection was silent for {timeout:g} s")
+
+    def _receive(self, packet: bytes, now: float) -> None:
+        if not 0 < len(packet) <= MAX_PAYLOAD:
+            raise Malformed("it is empty or too long")
+        if self._status.ended:
+            return
+        if packet[0] == SNAPSHOT:
+            if self._play is not None and self._joined():
+                self._play.receive(packet, now)
+                self._silence = 0.0
+        elif packet[0] == WELCOME:
+            self._welcomed(greetings.decode(Welcome, packet), now)
+        elif packet[0] == GOODBYE:
+            self._dismissed(greetings.decode(Goodbye, packet), now)
+        elif packet[0] == MANIFEST:
+            self._compare(greetings.decode(Manifest, packet))
+        else:
+            raise Malformed("it is of no known kind")
+
+    def _greet(self, now: float, elapsed: float) -> None:
+        self._trying += elapsed
+        settings = self._picture.settings
+        if self._play is None and self._trying > settings.timeout:
+            self._status = Status.UNREACHABLE
+            self._reason = (
+                f"no answer in {settings.timeout:g} s; check the address, that the server is "
+                "running, and that its port is open"
+            )
+        elif self._trying > max(settings.timeout, settings.reconnect_window):
+            self._status = Status.TIMED_OUT
+            self._reason = "the server has stopped answering; check the network, and join again"
+        elif self._play is not None and self._silence > RESTART_EVERY:
+            self._restart(now)
+        elif not self._hellos or now - self._hellos[-1] >= HELLO_EVERY:
+            hello = Hello(
+                self._schema.fingerprint,
+                self._token,
+                self._attempt,
+                len(self._hellos),
+                self._name,
+                self._credential,
+                self._spectator,
+            )
+            self._hellos.append(now)
+            self._send(greetings.encode(hello), now)
+
+    def _reconnect(self, now: float, cause: str) -> None:
+        self._status, self._reason = Status.RECONNECTING, f"{cause}; trying again"
+        self._trying = 0.0
+        self._restart(now)
+
+    def _restart(self, now: float) -> None:
+        self._attempt += 1
+        self._hellos, self._silence = [], 0.0
+        self._channel.restart(now)
+
+    def _welcomed(self, welcome: Welcome, now: float) -> None:
+        if self._joined() or welcome.serial >= len(self._hellos):
+            return
+        if self._play is not None and self._play.joined == welcome.joined:
+            self._play.mirror.restart(welcome.tick)
+        else:
+            peer = Peer(welcome.peer)
+            peer.name, peer.spectator = self._name, self._spectator
+            stream = self._stream if self._play is None else Stream()
+            rtt = now - self._hellos[welcome.serial]
+            self._play = Play(self._schema, welcome, peer, rtt, stream, self._meter, self._watcher)
+            self._stream = stream
+            self._picture = Picture(self._schema.level, self._play.settings)
+        self._status, self._reason, self._silence = Status.CONNECTED, "", 0.0
+
+    def _dismissed(self, goodbye: Goodbye, now: float) -> None:
+        reason = plain_text(goodbye.reason, greetings.MAX_REASON)
+        if goodbye.status == Status.RECONNECTING:
+            if self._joined():
+                self._reconnect(now, reason)
+            return
+        ended = [status for status in Status if status.ended and status == goodbye.status]
+        self._status, self._reason = ended[0] if ended else Status.KICKED, reason
+
+    def _compare(self, manifest: Manifest) -> None:
+        if not manifest.part < manifest.parts <= greetings.MAX_MANIFEST_PARTS:
+            raise Malformed("it is no part of a manifest")
+        self._manifest[manifest.part] = manifest.text
+        if not self._joined() and all(part in self._manifest for part in range(manifest.parts)):
+            theirs = "".join(self._manifest[part] for part in range(manifest.parts)).split("\n")
+            found = plain_text(difference(self._schema.manifest, theirs), 600)
+            self._status = Status.MISMATCH
+            self._reason = f"the server runs another version of the game: {found}"
+
+
+def _check_text(what: str, text: Any, measure: Callable[[str], int], limit: int) -> None:
+    if not isinstance(text, str):
+        raise TypeError(f"a {what} must be text, not {type(text).__name__}")
+    if measure(text) > limit:
+        raise ValueError(f"this {what} is too long: the limit is {limit}")

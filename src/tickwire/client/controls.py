@@ -1,0 +1,43 @@
+"""From one input per frame to one input per tick, without losing or doubling a press."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.model.schema import Schema
+from tickwire.wire.inputs import Stamp
+
+MAX_WAITING = 4  # frames with a fresh press that wait for a tick each; more are merged
+
+
+class Controls:
+    """A frame with a press waits whole, so its tick has that frame's aim and stamp."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._presses = [each.first for each in schema.input.discrete if each.field.press]
+        self._latest: tuple[Any, ...] = schema.input.zero
+        self._stamp = Stamp(0, 0, 0)
+        self._waiting: list[tuple[tuple[Any, ...], Stamp]] = []
+
+    def offer(self, cells: tuple[Any, ...], stamp: Stamp) -> None:
+        """Takes a frame's input, and the stamp of the frame that the player was looking at."""
+        down = [place for place in self._presses if cells[place]]
+        fresh = [place for place in down if not self._latest[place]]
+        if down and (not self._waiting or (fresh and len(self._waiting) < MAX_WAITING)):
+            self._waiting.append((cells, stamp))
+        elif fresh:
+            last, last_stamp = self._waiting[-1]
+            merged = tuple(1 if place in fresh else cell for place, cell in enumerate(last))
+            self._waiting[-1] = (merged, last_stamp)
+        self._latest, self._stamp = cells, stamp
+
+    def take(self) -> tuple[tuple[Any, ...], Stamp]:
+        """The input for the next tick."""
+        if self._waiting:
+            return self._waiting.pop(0)
+        return self._schema.held(self._latest), self._stamp
+
+    def neutral(self) -> tuple[tuple[Any, ...], Stamp]:
+        """The input for a tick in which nobody was at the controls."""
+        return self._schema.neutral(self._latest), self._stamp

@@ -1,0 +1,102 @@
+"""Drawn time: how far in the past others are shown.
+
+Snapshots arrive early or late around a median. The adaptive delay covers nearly all the ages that
+the newest snapshot has had of late, so that there is almost always one to draw towards.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, insort
+from collections import deque
+
+from tickwire.client.pace import Pace, quantile
+from tickwire.model.settings import Settings, longest_delay
+
+# In seconds.
+MEDIAN_OVER = 1.5
+RECENT = 5.0  # the delay comes down to the worst age within this time
+HISTORY = 30.0
+MARGIN = 0.015
+OUTAGE = 0.25  # a longer gap is not worth a delay that would cover it
+REVIEW_EVERY = 0.125
+SAMPLE_EVERY = 0.005
+MAX_AHEAD = 1.0  # of the newest snapshot, in case the server has stalled
+
+COVER = 0.98
+HURRY = 0.03
+SETTLE = 0.3
+
+
+class DrawnClock:
+    """Times are in ticks. `local` is the client's own clock, and an offset is tick minus local."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._rate = rate = settings.tick_rate
+        self._interval = rate / settings.snapshot_rate
+        self._pace = Pace(rate, HURRY, SETTLE)
+        self._offsets: deque[float] = deque(maxlen=max(8, int(RECENT * settings.snapshot_rate)))
+        self._median_of = max(5, int(MEDIAN_OVER * settings.snapshot_rate))
+        self._median = self._fastest = self._lag = 0.0
+        self._newest = self._dropped = 0
+        self._arrival = self._sampled = self._review_at = -math.inf
+        self._gap_ages: list[tuple[float, float]] = []
+        self._ages: deque[tuple[float, float]] = deque()
+        self._ordered: list[float] = []
+        self._worst: deque[tuple[float, float]] = deque()  # recent ages that nothing later tops
+
+    def observe(self, tick: int, dropped: int, local: float) -> None:
+        """Notes the newest of the snapshots that came in a frame."""
+        self._newest, self._dropped = tick, dropped
+        self._offsets.append(tick + dropped - local)
+        if local - self._arrival <= self._outage():
+            for entry in self._gap_ages:
+                self._remember(*entry)
+        self._gap_ages.clear()
+        self._arrival = local
+        if local >= self._review_at or len(self._offsets) < self._median_of:
+            self._review(local)
+
+    def advance(self, local: float) -> float:
+        """Drawn time for a frame."""
+        if not self.settings.interpolation:
+            self._pace.time = max(self._pace.time, self._newest)
+            return self._pace.time
+        due = local - self._sampled >= SAMPLE_EVERY * self._rate
+        if due and local - self._arrival <= self._outage():
+            self._sampled = local
+            self._gap_ages.append((local, local + self._median - self._newest - self._dropped))
+        target = local + self._median - self._lag
+        return self._pace.advance(local, target, self._dropped, self._newest + MAX_AHEAD * self._rate)
+
+    def delay(self, local: float) -> float:
+        """By how many seconds drawn time trails the fastest recent snapshots."""
+        return (local + self._fastest - self._dropped - self._pace.time) / self._rate
+
+    def _outage(self) -> float:
+        return max(OUTAGE * self._rate, 3 * self._interval)
+
+    def _remember(self, local: float, age: float) -> None:
+        self._ages.append((local, age))
+        insort(self._ordered, age)
+        while self._worst and self._worst[-1][1] <= age:
+            self._worst.pop()
+        self._worst.append((local, age))
+
+    def _review(self, local: float) -> None:
+        rate = self._rate
+        self._review_at = local + REVIEW_EVERY * rate
+        latest = list(self._offsets)[-self._median_of :]
+        self._median = quantile(sorted(latest), 0.5)
+        self._fastest = max(self._offsets)
+        while self._ages and self._ages[0][0] < local - HISTORY * rate:
+            del self._ordered[bisect_left(self._ordered, self._ages.popleft()[1])]
+        while self._worst and self._worst[0][0] < local - RECENT * rate:
+            self._worst.popleft()
+        needed = self._interval
+        if self._worst:
+            needed = max(needed, min(quantile(self._ordered, COVER), self._worst[0][1]))
+        longest = longest_delay(self.settings) * rate - (self._fastest - self._median)
+        fixed = self.settings.interpolation_delay is not None
+        self._lag = longest if fixed else min(longest, needed + MARGIN * rate)

@@ -1,0 +1,79 @@
+"""What `Client.update` returns. The protocol of the same name documents it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from tickwire.model.protocols import Stats
+from tickwire.model.settings import Settings
+from tickwire.model.status import Status
+from tickwire.view.queries import Probe, Scene
+
+_id = attrgetter("_id")
+
+
+@dataclass(slots=True)
+class Picture:
+    """What a frame shows. Frames of a connection that has ended share the last one."""
+
+    level: Any
+    settings: Settings
+    time: float = 0.0
+    others: list[Any] = field(default_factory=list)
+    predicted: list[Any] = field(default_factory=list)
+    me: Any = None
+    stale: dict[int, float] = field(default_factory=dict)  # ticks, for each overdue state
+    stats: Stats = field(default_factory=Stats)
+
+
+class Frame(Scene):
+    """One drawn moment."""
+
+    def __init__(
+        self,
+        picture: Picture,
+        status: Status,
+        reason: str = "",
+        events: tuple[Any, ...] = (),
+        cancelled: tuple[Any, ...] = (),
+    ) -> None:
+        self._picture = picture
+        self._status = status
+        self._reason = reason
+        self._events = events
+        self._cancelled = cancelled
+        self._by_id: dict[int, Any] | None = None
+
+    me = property(attrgetter("_picture.me"))
+    time = property(attrgetter("_picture.time"))
+    stats = property(attrgetter("_picture.stats"))
+    settings = property(attrgetter("_picture.settings"))
+    status = property(attrgetter("_status"))
+    reason = property(attrgetter("_reason"))
+    events = property(attrgetter("_events"))
+    cancelled = property(attrgetter("_cancelled"))
+
+    def all(self, type: Any, /) -> list[Any]:
+        states = self._picture.others + self._picture.predicted
+        return sorted([state for state in states if isinstance(state, type)], key=_id)
+
+    def stale(self, state: Any, /) -> float:
+        picture = self._picture
+        if any(each._id == state.id for each in picture.predicted):
+            return 0.0
+        overdue = picture.stale.get(state.id, 0.0) / picture.settings.tick_rate
+        return max(overdue, -picture.stats.buffer)
+
+    def _level(self) -> Any:
+        return self._picture.level
+
+    def _find(self, id: Any) -> Any:
+        if self._by_id is None:
+            states = self._picture.others + self._picture.predicted
+            self._by_id = {state._id: state for state in states}
+        return self._by_id.get(id)
+
+    def _candidates(self, probe: Probe) -> list[Any]:
+        return [state for state in probe.select(self._picture.others) if state is not self.me]

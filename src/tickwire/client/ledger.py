@@ -1,0 +1,62 @@
+"""Hands each event to the game once, however often its tick is replayed."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+from tickwire.wire.messages import Notice
+
+MAX_TIMED = 1 << 16  # events that wait for drawn time; past this, the oldest come early
+
+
+class Ledger:
+    """`events` and `cancelled` collect what the next frame will carry."""
+
+    def __init__(self) -> None:
+        self.events: list[Any] = []
+        self.cancelled: list[Any] = []
+        self._predicted: dict[tuple[int, int, int], tuple[Notice, Any]] = {}
+        self._timed: deque[Notice] = deque()
+
+    def predict(self, notice: Notice) -> None:
+        """Takes an event from a step, on its first run or on a replay."""
+        if notice.layout.cls.predicted and _key(notice) not in self._predicted:
+            event = notice.event()
+            self._predicted[_key(notice)] = (notice, event)
+            self.events.append(event)
+
+    def confirm(self, notice: Notice) -> None:
+        """Takes an event that the server's run of the player's step emitted.
+
+        It replaces the predicted one only if a discrete field, such as a target, differs.
+        """
+        predicted, event = self._predicted.pop(_key(notice), (None, None))
+        if predicted is not None:
+            discrete = notice.layout.width - len(notice.layout.discrete)
+            if predicted.cells[discrete:] == notice.cells[discrete:]:
+                return
+            self.cancelled.append(event)
+        self.events.append(notice.event())
+
+    def expire(self, step: int) -> None:
+        """Cancels what is unconfirmed, now that all of the server's events up to `step` are in."""
+        for key in [key for key in self._predicted if key[0] <= step]:
+            self.cancelled.append(self._predicted.pop(key)[1])
+
+    def schedule(self, notice: Notice) -> None:
+        """Takes an event from another player or from a hook."""
+        self._timed.append(notice)
+
+    def collect(self, drawn: float) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """The events and cancellations for a frame at this drawn time."""
+        while self._timed and (self._timed[0].tick <= drawn or len(self._timed) > MAX_TIMED):
+            self.events.append(self._timed.popleft().event())
+        found = tuple(self.events), tuple(self.cancelled)
+        self.events.clear()
+        self.cancelled.clear()
+        return found
+
+
+def _key(notice: Notice) -> tuple[int, int, int]:
+    return notice.tick, notice.layout.number, notice.ordinal

@@ -1,0 +1,121 @@
+"""The client's replica: reads snapshots, accepts them into tracks, and draws those."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+from tickwire.model.peer import Peer
+from tickwire.model.schema import Schema
+from tickwire.view.replica import Replica
+from tickwire.view.sampler import Moment, Sampler
+from tickwire.wire import snapshot
+from tickwire.wire.bits import Reader
+from tickwire.wire.protocol import FRACTION
+from tickwire.wire.snapshot import Header
+from tickwire.wire.stream import Stream
+from tickwire.wire.track import Track
+
+
+class Mirror(Replica):
+    """Snapshots are read as they come, and accepted once the frame's drawn time is known."""
+
+    def start(self, schema: Schema, peer: Peer, keep: int, tick: int) -> None:
+        """Finishes construction. Samples are kept for `keep` ticks."""
+        self._layouts = (schema.public, schema.fine)
+        self._door_count = len(schema.level._doors)
+        self._peer = peer
+        self._keep = keep
+        self.newest = -1  # the tick of the newest accepted snapshot
+        self.complete = False  # whether that deferred no owned state
+        self.owned: dict[int, Track] = {}
+        self.restart(tick)
+
+    def restart(self, tick: int) -> None:
+        """Prepares for a new connection. The old tracks are drawn until its first snapshot."""
+        self.near = tick
+        self.acks: list[tuple[int, int]] = []  # that the server is not known to have
+        self._latest = -1
+        self._read: list[tuple[Header, list[Any], bool]] = []
+        self._slots: dict[int, Track] = {}
+        self._gone: deque[tuple[int, Track]] = deque()
+        self._replace = True
+
+    def read(self, packet: bytes, stream: Stream, now: float) -> Header | None:
+        """Reads a snapshot, whole or not at all. One older than the newest is dropped."""
+        reader = Reader(packet)
+        reader.bits(8)
+        header = Header()
+        header.read(reader, self._door_count, self.near)
+        if header.tick <= self._latest or header.tick < self.newest:
+            return None
+        complete = reader.flag()
+        records = snapshot.read_records(reader, header, self._slots, self._layouts)
+        stream.apply(stream.read(reader), now, True)
+        self.near = self._latest = header.tick
+        self._read.append((header, records, complete))
+        return header
+
+    def accept(self, first_use: int) -> None:
+        """Adds the snapshots that were read. `first_use` is the frame's drawn time."""
+        if self._read and self._replace:
+            self._replace = False
+            self.tracks, self.hittable, self.owned = {}, {}, {}
+        for header, records, complete in self._read:
+            keep_from = min(header.acked, header.tick - self._keep)
+            for slot, entering, sample in records:
+                track = self._slots.get(slot) if entering is None else self._enter(entering, slot)
+                # A slot can outlive its entity, if the client missed who took it next.
+                if track is not None and track.slot == slot:
+                    track.add(sample, first_use / FRACTION, keep_from)
+                    if sample.gone:
+                        self._gone.append((header.tick, track))
+            self.note_doors(header.tick, header.doors, keep_from)
+            self._forget(header.acked, keep_from)
+            self.acks.append((header.tick, first_use))
+            self.newest, self.complete = header.tick, complete
+        self._read = []
+
+    def _enter(self, entering: Track, slot: int) -> Track:
+        track = self.tracks.get(entering.id)
+        if track is None or track.layout is not entering.layout:
+            track = entering
+            self.remove(track)
+            self.add(track)
+            if track.layout.fine:
+                track.owner = self._peer
+                self.owned[track.id] = track
+            else:
+                track.owner = Peer(track.owner) if track.owner else None
+        track.slot = slot
+        self._slots[slot] = track
+        return track
+
+    def _forget(self, acked: int, keep_from: int) -> None:
+        while self.acks and self.acks[0][0] <= acked:
+            del self.acks[0]
+        while self._gone and self._gone[0][0] < keep_from:
+            track = self._gone.popleft()[1]
+            last = track.samples[-1] if track.samples else None
+            long_gone = last is None or (last.gone and last.tick < keep_from)
+            if long_gone and self.tracks.get(track.id) is track:
+                self.remove(track)
+                self.owned.pop(track.id, None)
+
+    def draw(self, sampler: Sampler, moment: Moment, stale: dict[int, float]) -> list[Any]:
+        """The states that are not predicted. Notes in `stale` how long each is overdue, in ticks."""
+        states = []
+        for track in self.tracks.values():
+            state = track.still
+            if state is None:
+                if track.layout.fine and track.layout.predicts(track.id):
+                    continue
+                state = sampler.state(track, moment)
+                if state is None:
+                    continue
+                if sampler.still:
+                    track.still = state
+                elif sampler.stale:
+                    stale[track.id] = sampler.stale
+            states.append(state)
+        return states

@@ -1,0 +1,57 @@
+"""Own time: how far ahead of the server a client runs, so that its inputs arrive just in time.
+
+The server reports when inputs arrived, and the client knows when each was due to leave. The
+difference does not depend on the client's pace, so following it cannot oscillate.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+
+from tickwire.client.pace import Pace, quantile
+from tickwire.model.settings import Settings
+from tickwire.wire.snapshot import Header
+
+WINDOW = 1.5  # seconds of reports
+IN_TIME = 0.9  # the share of reports to allow for; later inputs cost the avatar a short wait
+MARGIN = 0.75  # ticks
+HURRY = 0.05
+SETTLE = 0.5
+MAX_SILENCE = 1.0  # seconds of prediction without a snapshot
+MAX_AHEAD = 2.5  # seconds ahead of the newest snapshot
+
+
+class OwnClock:
+    """Times are in ticks. Input n is made when own time passes n - 1."""
+
+    def __init__(self, settings: Settings, rtt: float) -> None:
+        self.rtt = rtt  # seconds
+        self._rate = settings.tick_rate
+        self._pace = Pace(self._rate, HURRY, SETTLE)
+        self._offsets: deque[float] = deque(maxlen=max(8, int(WINDOW * settings.snapshot_rate)))
+        self._offset = 0.0  # from an input's due time here to its arrival there
+        self._newest = self._dropped = 0
+        self._made: dict[int, tuple[float, float]] = {}  # when each input was due, and was sent
+
+    def made(self, number: int, local: float) -> None:
+        """Notes that an input leaves now."""
+        self._made[number] = (local - (self._pace.time - number + 1), local)
+        if len(self._made) > (MAX_AHEAD + 1) * self._rate:
+            del self._made[next(iter(self._made))]
+
+    def observe(self, header: Header, local: float) -> None:
+        """Takes in a snapshot's report."""
+        self._newest, self._dropped = header.tick, header.dropped
+        if header.timed in self._made:
+            due, sent = self._made[header.timed]
+            self._offsets.append(header.arrived + header.dropped - due)
+            self._offset = quantile(sorted(self._offsets), IN_TIME)
+            trip = (local - sent - (header.tick - header.arrived)) / self._rate
+            self.rtt += (max(0.0, min(trip, MAX_AHEAD)) - self.rtt) * 0.1
+        elif not self._offsets:
+            self._offset = header.tick + header.dropped - local + self.rtt * self._rate + 1
+
+    def advance(self, local: float) -> float:
+        """Own time for a frame."""
+        latest = self._newest + min(MAX_AHEAD, self.rtt + MAX_SILENCE) * self._rate
+        return self._pace.advance(local, local + self._offset + MARGIN - 1, self._dropped, latest)

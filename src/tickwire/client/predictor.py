@@ -1,0 +1,106 @@
+"""Prediction and reconciliation: runs inputs at once, and again if the server disagrees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.client.ledger import Ledger
+from tickwire.client.mirror import Mirror
+from tickwire.model.layout import Layout
+from tickwire.model.settings import Settings
+from tickwire.simulation.rig import Rig
+from tickwire.simulation.seen import Query, Seen, query
+from tickwire.view.queries import Probe
+from tickwire.view.sampler import Sampler
+from tickwire.wire.inputs import Command, Stamp
+
+Pose = dict[int, tuple[Layout, tuple[Any, ...]]]
+
+
+class Predictor(Rig):
+    """The player's rig, with the inputs that the server has yet to run."""
+
+    def start(self, mirror: Mirror, ledger: Ledger, settings: Settings) -> None:
+        """Finishes construction."""
+        self.settings = settings
+        self.commands: list[Command] = []
+        self.on_query: Callable[[Query], None] | None = None
+        self._mirror = mirror
+        self._ledger = ledger
+        self._sampler = Sampler(settings)
+        self._reconciled = -1  # the snapshot that was last compared
+
+    def run(self, cells: tuple[Any, ...], stamp: Stamp) -> None:
+        """Predicts the next input."""
+        self.commands.append(Command(self.number + 1, cells, stamp))
+        self._predict(self.commands[-1])
+
+    def _predict(self, command: Command) -> None:
+        self.step(command.cells, command.stamp)
+        if self.settings.prediction:
+            for notice in self.notices:
+                self._ledger.predict(notice)
+
+    def look(self, state: Any) -> Seen:
+        return Seen(self, state, self._mirror, self._sampler, self.stamp, self._judge)
+
+    def _judge(self, seen: Seen, probe: Probe, hits: list[Any], states: list[Any]) -> list[Any]:
+        if self.on_query is not None:
+            self.on_query(query(seen, probe, hits, [""] * len(hits)))
+        return hits
+
+    def truth(self, step: int) -> Pose:
+        """The server's pose after input `step`. For a deferred state, the prediction stands."""
+        mirror = self._mirror
+        predicted = self.poses.get(step, {})
+        pose = {} if mirror.complete else dict(predicted)
+        for track in mirror.owned.values():
+            if not track.samples:
+                continue
+            last = track.samples[-1]
+            if track.avatar and not last.gone:
+                self.avatar = track.id
+            if last.gone:
+                pose.pop(track.id, None)
+            elif track.layout.predicts(track.id):
+                unheard_of = last.tick > self._reconciled and track.id not in predicted
+                if mirror.complete or last.tick == mirror.newest or unheard_of:
+                    pose[track.id] = (track.layout, last.cells)
+        self._reconciled = mirror.newest
+        return pose
+
+    def confirm(self, step: int) -> None:
+        """Forgets the inputs that the server has run."""
+        if self.commands:
+            del self.commands[: max(0, step + 1 - self.commands[0].number)]
+
+    def replay(self, step: int, pose: Pose) -> None:
+        """Takes the server's pose after input `step`, and runs the later inputs again."""
+        if step > self.number:
+            self.poses.clear()
+        replays = self.settings.reconciliation and step < self.number
+        self.number = step if replays else max(step, self.number)
+        for id in list(self.states):
+            self.remove(id)
+        for id, (layout, cells) in pose.items():
+            state = layout.record(cells, id, self.peer)
+            state._frozen = False
+            self.add(state)
+        self.poses[self.number] = pose
+        if replays:
+            for command in self.commands:
+                self._predict(command)
+        else:
+            self.poses[self.number - 1] = pose
+
+
+def corrected(predicted: Pose, truth: Pose) -> bool:
+    """Whether a blended field was wrong, other than across a snap."""
+    for id, (layout, cells) in truth.items():
+        if id in predicted:
+            mine = predicted[id][1]
+            blended = layout.width - 1 - len(layout.discrete)
+            if mine[-1] == cells[-1] and mine[:blended] != cells[:blended]:
+                return True
+    return False

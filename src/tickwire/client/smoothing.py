@@ -1,0 +1,87 @@
+"""Draws the predicted states between ticks, and eases their corrections.
+
+The logical state is always corrected in full. A small error lives on as a render offset that
+decays; a large one, or a `snap()`, is shown at once.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from tickwire.client.predictor import Predictor
+from tickwire.model.layout import Layout
+from tickwire.view.blend import Mix
+
+NEGLIGIBLE = 1e-4
+
+
+@dataclass(slots=True)
+class _Offset:
+    error: Mix
+    anchor: Mix
+    epoch: int
+    since: float
+
+
+class Smoother:
+    """The render offsets of one player's states."""
+
+    def __init__(self, rig: Predictor) -> None:
+        self._rig = rig
+        self._offsets: dict[int, _Offset] = {}
+        self._mix = Mix()
+
+    def capture(self, own: int, now: float) -> dict[int, tuple[Mix, int]]:
+        """How each state looks before a replay."""
+        looks = {}
+        for id in self._rig.pose_at(own):
+            mix = Mix()
+            looks[id] = (mix, self._look(id, own, now, mix)[1][-1])
+        return looks
+
+    def absorb(self, looks: dict[int, tuple[Mix, int]], own: int, now: float) -> bool:
+        """Keeps the states looking as captured, after a replay. Says whether one had to jump."""
+        settings = self._rig.settings
+        self._offsets = {}
+        jumped = False
+        for id, (error, epoch) in looks.items():
+            anchor = Mix()
+            entry = self._rig.blend(id, own, anchor)
+            if entry is None or entry[1][-1] != epoch:
+                continue
+            layout = entry[0]
+            error.subtract(layout.blended, anchor)
+            limit = layout.scale() if settings.snap_distance is None else settings.snap_distance
+            if _distance(layout, error) > limit:
+                jumped = True
+            elif settings.correction_time and settings.reconciliation:
+                self._offsets[id] = _Offset(error, anchor, epoch, now)
+        return jumped
+
+    def draw(self, own: int, now: float) -> list[Any]:
+        """The predicted states at own time."""
+        states = []
+        for id in self._rig.pose_at(own):
+            layout, cells = self._look(id, own, now, self._mix)
+            states.append(self._mix.state(layout, cells, id, self._rig.peer))
+        return states
+
+    def _look(self, id: int, own: int, now: float, mix: Mix) -> tuple[Layout, tuple[Any, ...]]:
+        entry = self._rig.blend(id, own, mix)
+        assert entry is not None
+        offset = self._offsets.get(id)
+        if offset is not None:
+            weight = math.exp((offset.since - now) / self._rig.settings.correction_time)
+            if weight < NEGLIGIBLE or entry[1][-1] != offset.epoch:
+                del self._offsets[id]
+            else:
+                mix.add(entry[0].blended, offset.error, offset.anchor, weight)
+        return entry
+
+
+def _distance(layout: Layout, error: Mix) -> float:
+    if layout.position is None:
+        return 0.0
+    return math.hypot(*(error.axis(layout.position, part) for part in range(3)))

@@ -1,0 +1,85 @@
+"""A peer's place in the match. It outlives a dropped connection, so that they can come back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.model.peer import Peer
+from tickwire.model.settings import Settings
+from tickwire.server.queue import InputQueue
+from tickwire.server.stamps import StampGuard
+from tickwire.simulation.rig import Rig
+from tickwire.wire.inputs import Command
+from tickwire.wire.stream import Stream
+
+MESSAGE_RATE = 256.0  # a second; more wait in the stream, and in the end at the client
+MESSAGE_BURST = 1024.0
+STEPS_PER_TICK = 2
+
+
+class Seat(Rig):
+    """The peer's rig, with what feeds it."""
+
+    def start(self, world: Any, referee: Any, token: str, attempt: int) -> None:
+        """Finishes construction."""
+        self._world = world
+        self._referee = referee
+        self.token = token
+        self.joined = self.attempt = attempt
+        self.settings: Settings = world._settings
+        self.number = world.tick
+        self.queue = InputQueue(self.schema, self.settings, world.tick)
+        self.guard = StampGuard(self.settings)
+        self.stream = Stream()
+        self.connection: Any = None
+        self.away_since = 0.0
+        self.gone = False  # it then only steps what its owner left behind
+        self.acked = -1  # the newest snapshot that its connection has acknowledged
+        self.command: Command | None = None  # the running input, unless that was filled
+        self._allowed_messages = MESSAGE_BURST
+
+    def run(self, tick: int, doors: Any, observers: list[Any]) -> None:
+        """Takes this tick's steps: none while it waits, and two while it catches up."""
+        queue = self.queue
+        queue.earn()
+        self.doors = doors
+        for turn in range(STEPS_PER_TICK):
+            number = self.number + 1
+            if number > tick:
+                break
+            command = self.command = queue.take(number)
+            if command is not None:
+                stamp = self.guard.check(command, tick, self.acked)
+                if stamp is not command.stamp:
+                    self._world._counters.clamped_stamps += 1
+                self.step(command.cells, stamp)
+            elif queue.may_come(number) and (turn or queue.wait(tick - number)):
+                break
+            else:
+                if queue.expecting:
+                    self._world._counters.filled_inputs += 1
+                self.step(queue.fill(), self.guard.invent(number, tick, self.acked))
+            if self.notices or self.spawned or self.despawned:
+                self._world._take_effects(self)
+            for observer in observers:
+                observer.stepped(self, command is None)
+
+    def look(self, state: Any) -> Any:
+        return self._referee.look(self, state)
+
+    def next_message(self) -> bytes | None:
+        """The next message from the client, if one is whole and within its rate."""
+        message = self.stream.pop() if self._allowed_messages >= 1 else None
+        if message is None:
+            allowed = self._allowed_messages + MESSAGE_RATE * self.dt
+            self._allowed_messages = min(MESSAGE_BURST, allowed)
+        else:
+            self._allowed_messages -= 1
+        return message
+
+
+def new_seat(world: Any, referee: Any, peer: Peer, seed: int, token: str, attempt: int) -> Seat:
+    """A seat that remembers half a second of poses, which is more than a stamp may reach back."""
+    seat = Seat(world._schema, peer, seed, world.dt, int(0.5 / world.dt) + 8)
+    seat.start(world, referee, token, attempt)
+    return seat

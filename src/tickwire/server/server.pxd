@@ -1,0 +1,38 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.field cimport Storage
+from tickwire.server.connection cimport Connection
+from tickwire.server.entity cimport Entity
+from tickwire.server.feed cimport Sent
+from tickwire.server.interest cimport Interest
+from tickwire.server.seat cimport Seat
+from tickwire.wire.bits cimport Writer
+from tickwire.wire.messages cimport Notice
+
+cdef int INPUTS, MAX_PAYLOAD, TIMED
+cdef double MAX_BEHIND
+
+
+cdef class Server:
+    cdef readonly object game, schema, settings, world, counters, roster
+    cdef readonly list observers
+    cdef readonly bint closed
+    cdef double _rate, _start, _sweep_at
+    cdef int64_t _first, _tick, _dropped, _keep_from
+    cdef Writer _writer
+    cdef Interest _interest
+    cdef dict _connections
+
+    cdef double _clock(self, double now) noexcept
+    @cython.locals(connection=Connection, clock=double)
+    cpdef receive(self, object key, bytes packet, double now)
+    @cython.locals(seat=Seat, notice=Notice)
+    cdef _run_tick(self, double now)
+    cdef _read_messages(self, Seat seat)
+    @cython.locals(entities=dict, entity=Entity, notice=Notice, connection=Connection, message=bytes)
+    cdef _publish(self, list events)
+    @cython.locals(entities=dict, changes=list, dt=double, state=Storage, entity=Entity)
+    cdef list _gather(self)
+    @cython.locals(outbox=list, connection=Connection, sent=Sent)
+    cdef _write_snapshots(self, double now)

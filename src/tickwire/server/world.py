@@ -1,0 +1,200 @@
+"""The truth, as hooks see it. The protocol of the same name documents the public methods."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from tickwire.model.peer import Peer
+from tickwire.model.records import Event, State
+from tickwire.model.schema import Schema
+from tickwire.model.settings import LIVE, Settings
+from tickwire.model.status import Status
+from tickwire.server.entity import Entity
+from tickwire.server.seat import Seat
+from tickwire.server.watch import Counters
+from tickwire.simulation.rig import adopt
+from tickwire.view.queries import Probe, Scene
+from tickwire.view.replica import Replica
+from tickwire.view.sampler import LONGEST_EASE
+from tickwire.wire import greetings
+from tickwire.wire.messages import OWN, SETTINGS, TIMED, Notice
+from tickwire.wire.stream import frame
+
+MAX_STATES = 200_000
+
+
+class World(Scene):
+    """The live states, and what has happened to them since the server last looked."""
+
+    def __init__(self, schema: Schema, settings: Settings, random: Random, tick: int) -> None:
+        self.tick = tick
+        self.dt = 1 / settings.tick_rate
+        self.random = random
+        self._schema = schema
+        self._settings = settings
+        self._counters = Counters()
+        self._seats: dict[int, Seat] = {}
+        self._entities: dict[int, Entity] = {}  # with those despawned in this tick
+        self._by_class: dict[type, dict[int, Any]] = {each.cls: {} for each in schema.public}
+        self._listed: dict[type, list[Any]] = {}
+        self._history = Replica()
+        self._doors = 0
+        self._spawned = 0
+        self._rest_after = max(2, math.ceil(settings.tick_rate / settings.snapshot_rate))
+        self._keep = self._ticks_to_keep(settings)
+        self._changes: list[Any] = []
+        self._ended: list[Entity] = []
+        self._buried: deque[tuple[int, Entity]] = deque()
+        self._step_events: list[Notice] = []
+        self._hook_events: list[Notice] = []
+        self._leaving: dict[int, tuple[Status, str]] = {}
+        self._finished: str | None = None
+
+    def _ticks_to_keep(self, settings: Settings) -> int:
+        return math.ceil((settings.max_rewind + LONGEST_EASE) / self.dt) + 4
+
+    @property
+    def peers(self) -> list[Peer]:
+        return [seat.peer for seat in self._seats.values()]
+
+    def all(self, type: Any, /) -> list[Any]:
+        if type not in self._listed:
+            found = [
+                entry
+                for cls, states in self._by_class.items()
+                if issubclass(cls, type)
+                for entry in states.items()
+            ]
+            self._listed[type] = [state for _, state in sorted(found)]
+        return list(self._listed[type])
+
+    def spawn(self, state: Any, /, *, owner: int | None = None) -> Any:
+        number = self._schema.number(state, State)
+        seat = None if owner is None else self._seat(owner)
+        if seat is None:
+            adopt(state, self._next_id(), None, self._schema.public[number])
+            self._enter(state)
+            return state
+        adopt(state, self._next_id(), seat.peer, self._schema.fine[number])
+        entity = self._enter(state)
+        if self._find(seat.avatar) is None:
+            seat.avatar, entity.avatar = state._id, True
+        if state._layout.steps:
+            entity.rig = seat
+            seat.add(state)
+        return state
+
+    def despawn(self, state: Any, /) -> None:
+        entity = self._entities.get(state.id if isinstance(state, State) else state)
+        if entity is None or not entity.alive:
+            return
+        entity.alive = False
+        entity.state._changes = None
+        self._ended.append(entity)
+        del self._by_class[type(entity.state)][entity.id]
+        self._unlist(entity.state)
+        if entity.rig is not None:
+            entity.rig.remove(entity.id)
+
+    def emit(self, event: Any, /, *, to: int | Iterable[int] | None = None) -> None:
+        layout = self._schema.public[self._schema.number(event, Event)]
+        notice = Notice(layout, layout.cells(event), event._id, self.tick, 0)
+        message = notice.encode(TIMED, self.tick)
+        if to is None:
+            self._hook_events.append(notice)
+        peers = self._seats if to is None else [to] if isinstance(to, int) else dict.fromkeys(to)
+        for peer in peers:
+            if peer in self._seats:
+                self._seats[peer].stream.push(message)
+
+    def set_door(self, name: str, /, *, open: bool) -> None:
+        doors = self._schema.level._doors
+        if name not in doors:
+            raise ValueError(f"the level has no door {name!r}; its doors: {', '.join(doors)}")
+        bit = 1 << doors.index(name)
+        self._doors = self._doors | bit if open else self._doors & ~bit
+
+    def configure(self, peer: int, /, **settings: Any) -> None:
+        for name in settings:
+            if name not in LIVE:
+                raise ValueError(f"{name} cannot change in a match; these can: {', '.join(LIVE)}")
+        seat = self._seat(peer)
+        seat.settings = replace(seat.settings, **settings)
+        seat.guard.configure(seat.settings)
+        if seat.connection is not None:
+            seat.connection.configure()
+        self._keep = max(self._keep, self._ticks_to_keep(seat.settings))
+        message = bytes([SETTINGS]) + greetings.write_settings(seat.settings)
+        seat.stream.push(frame(message, "Settings"))
+
+    def kick(self, peer: int, /, reason: str = "") -> None:
+        if peer in self._seats:
+            self._leaving.setdefault(peer, (Status.KICKED, reason or "the server removed you"))
+
+    def finish(self, reason: str = "") -> None:
+        self._finished = reason or "the match is over"
+
+    def _level(self) -> Any:
+        return self._schema.level._at(self.tick * self.dt, self._doors)
+
+    def _find(self, id: Any) -> Any:
+        entity = self._entities.get(id)
+        return entity.state if entity is not None and entity.alive else None
+
+    def _candidates(self, probe: Probe) -> list[Any]:
+        found = []
+        for layout in self._schema.public:
+            if layout.reach:
+                found += probe.select(self._by_class[layout.cls].values())
+        return found
+
+    def _seat(self, peer: int) -> Seat:
+        if peer not in self._seats:
+            raise ValueError(f"{peer!r} is not in this match; see `world.peers`")
+        return self._seats[peer]
+
+    def _next_id(self) -> int:
+        self._spawned += 1
+        return 2 * self._spawned
+
+    def _enter(self, state: Any) -> Entity:
+        if len(self._entities) >= MAX_STATES:
+            raise ValueError(f"a world holds at most {MAX_STATES:,} states; despawn some")
+        entity = Entity(state, self._schema.public[state._layout.number], self._rest_after)
+        self._entities[state._id] = entity
+        self._by_class[type(state)][state._id] = state
+        self._unlist(state)
+        self._history.add(entity.history)
+        state._changes, state._queued = self._changes, True
+        self._changes.append(state)
+        return entity
+
+    def _unlist(self, state: Any) -> None:
+        for cls in type(state).__mro__:
+            self._listed.pop(cls, None)
+
+    def _take_effects(self, seat: Seat) -> None:
+        """Applies what a seat's step spawned, despawned and emitted."""
+        for state in seat.spawned:
+            self._enter(state).rig = seat
+        for state in seat.despawned:
+            self.despawn(state)
+        for notice in seat.notices:
+            self._step_events.append(notice)
+            if not seat.gone:
+                seat.stream.push(notice.encode(OWN, notice.tick))
+
+    def _bury(self) -> None:
+        """Ends the entities despawned in this tick, and forgets those that no stamp can reach."""
+        for entity in self._ended:
+            entity.end(self.tick)
+            del self._entities[entity.id]
+            self._buried.append((self.tick, entity))
+        self._ended = []
+        while self._buried and self._buried[0][0] < self.tick - self._keep:
+            self._history.remove(self._buried.popleft()[1].history)

@@ -1,0 +1,44 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.field cimport Storage
+from tickwire.model.layout cimport Layout
+from tickwire.view.blend cimport Mix
+from tickwire.wire.inputs cimport Stamp
+
+cdef int64_t FRACTION
+
+
+cdef class Rig:
+    cdef public object schema, peer, seed, avatar, doors
+    cdef public double dt
+    cdef public dict states, poses
+    cdef public int64_t number
+    cdef public Stamp stamp
+    cdef public list notices, spawned, despawned
+    cdef public int queries
+    cdef int _memory
+    cdef list _order
+    cdef Layout _layout
+    cdef Storage _input
+    cdef Tick _tick
+
+    cpdef add(self, Storage state)
+    cpdef remove(self, object id)
+    @cython.locals(state=Storage, layout=Layout)
+    cpdef step(self, tuple cells, Stamp stamp)
+    cdef _step(self, object state, Layout layout)
+    @cython.locals(pose=dict, state=Storage, layout=Layout)
+    cpdef record(self)
+    cpdef dict pose_at(self, int64_t own)
+    @cython.locals(layout=Layout, cells=tuple, start=tuple, entry=tuple, earlier=tuple)
+    cpdef tuple blend(self, object id, int64_t own, Mix mix)
+
+
+@cython.final
+cdef class Tick:
+    cdef Rig _rig
+    cdef readonly object dt, number
+    cdef object _state, _seen, _random
+
+    cdef _begin(self, object state)

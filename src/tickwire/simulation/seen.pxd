@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.layout cimport Column, Layout
+from tickwire.simulation.rig cimport Rig
+from tickwire.view.blend cimport Mix
+from tickwire.view.queries cimport Probe, Scene
+from tickwire.view.replica cimport Replica
+from tickwire.view.sampler cimport Moment, Sampler
+from tickwire.wire.inputs cimport Stamp
+from tickwire.wire.track cimport Track
+
+cdef int64_t FRACTION
+
+
+cdef class Seen(Scene):
+    cdef readonly Rig _rig
+    cdef readonly object _state
+    cdef readonly Replica _replica
+    cdef readonly Sampler _sampler
+    cdef readonly Stamp _stamp
+    cdef readonly Moment _moment
+    cdef object _judged_by, _me
+
+    @cython.locals(rig=Rig)
+    cdef object _avatar(self)
+    @cython.locals(entry=tuple)
+    cdef object _own(self, object id, int64_t own)
+    cdef bint _predicted(self, Track track) except -1
+    cpdef object _level(self)
+    @cython.locals(track=Track)
+    cpdef object _find(self, object id)
+    @cython.locals(found=list, sampler=Sampler, mix=Mix, track=Track, layout=Layout, at=Column)
+    cpdef list _candidates(self, Probe probe)
+    cpdef list _judge(self, Probe probe, list hits, list states)

@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.layout cimport Layout
+from tickwire.view.blend cimport Mix
+from tickwire.wire.track cimport Sample, Track
+
+
+@cython.final
+cdef class Moment:
+    cdef readonly double time
+    cdef readonly int64_t newest
+    cdef readonly object level
+
+
+@cython.final
+cdef class Sampler:
+    cdef double _reach, _shortest, _longest, _trusted
+    cdef Mix _before, _after
+    cdef readonly Mix mix
+    cdef readonly double stale
+    cdef readonly bint guessed, still
+
+    @cython.locals(held=Sample)
+    cpdef object state(self, Track track, Moment moment)
+    @cython.locals(count=Py_ssize_t, place=Py_ssize_t)
+    cpdef Sample sample(self, Track track, Moment moment, list columns)
+    @cython.locals(
+        stale=double, guessed=bint, still=bint, entry=Py_ssize_t, tick=int64_t, first_use=double,
+        start=int64_t, age=double, length=double, count=Py_ssize_t, old=Py_ssize_t, fresh=Py_ssize_t,
+    )
+    cdef _ease(self, Track track, Moment moment, list columns, Py_ssize_t place)
+    @cython.locals(place=Py_ssize_t, later=Sample, sample=Sample, start=int64_t, share=double)
+    cdef Py_ssize_t _plain(
+        self, Track track, Py_ssize_t count, double time, object level, list columns, Mix mix
+    ) except -2
+    @cython.locals(last=Sample, prior=Sample, platform=int, steady=bint, share=double)
+    cdef _extrapolate(
+        self, Track track, Py_ssize_t place, double time, object level, list columns, Mix mix
+    )
+
+
+@cython.locals(layout=Layout)
+cdef _blend(Track track, Sample a, Sample b, double share, object level, list columns, Mix mix)
+@cython.locals(place=Py_ssize_t, sample=Sample)
+cdef bint _unbroken(Track track, Py_ssize_t first, Py_ssize_t last) except -1

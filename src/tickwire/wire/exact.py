@@ -1,0 +1,94 @@
+"""Writes and reads the values of fields that are sent exactly.
+
+What is read is as clean as what `Exact.clean` gives, whatever the sender did.
+"""
+
+from __future__ import annotations
+
+import struct
+from typing import Any
+
+from tickwire.model.exact import MAX_INT, Exact, finite
+from tickwire.wire.bits import Reader, Writer
+from tickwire.wire.errors import Malformed
+
+_DOUBLE = struct.Struct("<d")
+_LOW_BITS = 56
+
+
+def write_exact(writer: Writer, exact: Exact, value: Any) -> None:
+    """Writes a clean value of the described type."""
+    match exact.form:
+        case "int":
+            _write_int(writer, value)
+        case "optional":
+            if writer.flag(value is not None):
+                write_exact(writer, exact.parts[0], value)
+        case "float":
+            writer.append(_DOUBLE.pack(value), 64)
+        case "bool":
+            writer.flag(value)
+        case "str":
+            data = value.encode()
+            writer.natural(len(data), 3)
+            writer.append(data, 8 * len(data))
+        case "enum":
+            writer.natural(exact.members.index(value), 1)
+        case "flag":
+            _write_int(writer, value.value)
+        case "sequence":
+            writer.natural(len(value), 2)
+            for item in value:
+                write_exact(writer, exact.parts[0], item)
+        case _:
+            for part, item in zip(exact.parts, value, strict=True):
+                write_exact(writer, part, item)
+
+
+def read_exact(reader: Reader, exact: Exact) -> Any:
+    """Reads what `write_exact` wrote."""
+    match exact.form:
+        case "int":
+            return _read_int(reader)
+        case "optional":
+            return read_exact(reader, exact.parts[0]) if reader.flag() else None
+        case "float":
+            return finite(_DOUBLE.unpack(reader.take(8))[0])
+        case "bool":
+            return reader.flag()
+        case "str":
+            return reader.take(reader.at_most(exact.limit, 3)).decode(errors="ignore")
+        case "enum":
+            return exact.members[reader.at_most(len(exact.members) - 1, 1)]
+        case "flag":
+            # Unknown bits are dropped: an enum would keep each new combination for good.
+            known = 0
+            for member in exact.cls.__members__.values():
+                known |= member.value
+            return exact.cls(_read_int(reader) & known)
+        case "sequence":
+            count = reader.at_most(exact.limit, 2)
+            return tuple([read_exact(reader, exact.parts[0]) for _ in range(count)])
+    items = [read_exact(reader, part) for part in exact.parts]
+    return exact.cls(*items) if exact.form == "vector" else tuple(items)
+
+
+def _write_int(writer: Writer, value: int) -> None:
+    size = abs(value)
+    length = size.bit_length()
+    writer.flag(value < 0)
+    writer.natural(length, 3)
+    writer.bits(size & ((1 << _LOW_BITS) - 1), min(length, _LOW_BITS))
+    if length > _LOW_BITS:
+        writer.bits(size >> _LOW_BITS, length - _LOW_BITS)
+
+
+def _read_int(reader: Reader) -> int:
+    negative = reader.flag()
+    length = reader.natural(3)
+    if length > MAX_INT.bit_length():
+        raise Malformed("an integer is too long")
+    size = reader.bits(min(length, _LOW_BITS))
+    if length > _LOW_BITS:
+        size |= reader.bits(length - _LOW_BITS) << _LOW_BITS
+    return -size if negative else size

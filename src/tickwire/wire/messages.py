@@ -1,0 +1,76 @@
+"""What travels in the reliable stream: events, and changes of settings.
+
+    form (2 bits)
+    an event:  its type, its tick (20 bits), its source; for OWN its ordinal; its cells
+    settings:  6 bits of padding, then JSON
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.model.layout import Layout
+from tickwire.model.records import Event
+from tickwire.wire import bits, delta
+from tickwire.wire.bits import Reader, Writer
+from tickwire.wire.delta import Baseline
+from tickwire.wire.errors import Malformed
+from tickwire.wire.stream import frame
+
+TIMED = 0
+"""An event for the moment at which drawn time reaches its tick; or any from a client."""
+OWN = 1
+"""An event from the receiver's own step. Its tick is the input's number."""
+SETTINGS = 2
+
+EVENT_TICK_BITS = 20
+
+
+class Notice:
+    """An event as it is sent. Its tick and ordinal tell it from others of its type and owner."""
+
+    def __init__(
+        self, layout: Layout, cells: tuple[Any, ...], source: int, tick: int, ordinal: int
+    ) -> None:
+        self.layout = layout
+        self.cells = cells
+        self.source = source
+        self.tick = tick
+        self.ordinal = ordinal
+
+    def event(self) -> Any:
+        """The read-only event."""
+        return self.layout.record(self.cells, self.source, None)
+
+    def encode(self, form: int, tick: int) -> bytes:
+        """The message, ready for a stream. Raises `ValueError` if it is too large."""
+        writer = Writer()
+        writer.bits(form, 2)
+        writer.natural(self.layout.number, 2)
+        writer.bits(tick, EVENT_TICK_BITS)
+        writer.sized(self.source)
+        if form == OWN:
+            writer.natural(self.ordinal, 0)
+        delta.write_cells(writer, self.layout, self.cells, Baseline().fixed(self.layout.zero))
+        return frame(writer.finish(), self.layout.cls.__name__)  # type: ignore[no-any-return]
+
+
+def form_of(message: bytes) -> int:
+    """Which of the three forms a message has."""
+    if not message or message[0] & 3 > SETTINGS:
+        raise Malformed("a message has no known form")
+    return message[0] & 3
+
+
+def read_notice(message: bytes, layouts: list[Layout], near: int) -> Notice:
+    """Reads an event whose tick is close to `near`."""
+    reader = Reader(message)
+    form = reader.bits(2)
+    layout = layouts[reader.at_most(len(layouts) - 1, 2)]
+    if form > OWN or not issubclass(layout.cls, Event):
+        raise Malformed("a message is no event")
+    tick = bits.unwrap(reader.bits(EVENT_TICK_BITS), EVENT_TICK_BITS, near)
+    source = reader.sized()
+    ordinal = reader.natural(0) if form == OWN else 0
+    cells = delta.read_cells(reader, layout, Baseline().fixed(layout.zero))
+    return Notice(layout, cells, source, tick, ordinal)

@@ -1,0 +1,28 @@
+"""The numbers on which both ends agree. `docs/protocol.md` describes the packets."""
+
+VERSION = 1
+
+MAX_PAYLOAD = 1168
+"""Bytes in a packet, which leaves 32 of a 1,200-byte datagram to the transport."""
+
+# A packet's first byte.
+HELLO = 1
+WELCOME = 2
+GOODBYE = 3
+MANIFEST = 4
+INPUTS = 5
+SNAPSHOT = 6
+
+TICK_BITS = 16
+"""A tick is sent as its lowest bits."""
+
+FRACTION = 256
+"""Drawn time and own time are whole numbers of 1/256 tick."""
+
+MAX_STATE_BYTES = 700
+MAX_INPUT_BYTES = 400
+MAX_MESSAGE_BYTES = 65_000
+MAX_INPUTS = 48
+"""In one packet: the newest."""
+MAX_ACKS = 64
+"""In one packet: the oldest."""

@@ -1,0 +1,41 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.layout cimport Layout
+from tickwire.wire cimport bits, delta, track
+from tickwire.wire.bits cimport Reader, Writer
+from tickwire.wire.delta cimport Baseline
+from tickwire.wire.track cimport Sample, Track
+
+cdef int CHANGES, ENTERS, LEAVES, TICK_BITS, TIMING_FRACTION
+cdef int64_t MAX_AGE, MAX_SLOT
+
+
+@cython.final
+cdef class Header:
+    cdef public int64_t tick, acked, step, received, timed, dropped
+    cdef public double arrived
+    cdef public object doors
+
+    cpdef write(self, Writer writer, int doors)
+    @cython.locals(age=int64_t)
+    cpdef read(self, Reader reader, int doors, int64_t near)
+
+
+cpdef int write_slot(Writer writer, int step) except -1
+cpdef int slot_size(int step) noexcept
+@cython.locals(woke=bint)
+cpdef write_change(Writer writer, Layout layout, Sample sample, int64_t since, Baseline base)
+cpdef write_entry(Writer writer, Track entity, Sample sample, Baseline base)
+cpdef write_exit(Writer writer, Sample sample)
+
+@cython.locals(
+    records=list, base=Baseline, slot=int64_t, step=int64_t, sample=Sample,
+    special=bint, form=int, entity=Track,
+)
+cpdef list read_records(Reader reader, Header header, dict slots, tuple layouts)
+@cython.locals(layout=Layout, entity=Track)
+cdef Track _read_entry(Reader reader, Sample sample, tuple layouts, Baseline base)
+cdef _write_rest(Writer writer, Sample sample, bint woke)
+cdef _read_rest(Reader reader, Sample sample)
+cdef int64_t _nearby(Reader reader, int order) except? -1

@@ -1,0 +1,184 @@
+"""The packet that the server sends to each client at the snapshot rate.
+
+    kind (8 bits), then the `Header`
+    own complete (1 bit): whether no owned state was deferred
+    records, in order of slot: the step to its slot, then
+        0                             a moving entity: its cells, against the acked baseline
+        1 00, rests, woke             the same, for one that rests or has rested
+        1 01, id, type, owner, ...    it enters, and takes the slot: its cells, against defaults
+        1 10, since                   it is gone
+    a step of 0
+    the reliable stream
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.model.layout import Layout
+from tickwire.wire import bits, delta, track
+from tickwire.wire.bits import Reader, Writer
+from tickwire.wire.delta import Baseline
+from tickwire.wire.errors import Malformed
+from tickwire.wire.protocol import TICK_BITS
+from tickwire.wire.track import Sample, Track
+
+CHANGES = 0
+ENTERS = 1
+LEAVES = 2
+MAX_AGE = 1 << 40  # ticks
+MAX_SLOT = 1 << 24
+TIMING_FRACTION = 16
+
+
+class Header:
+    """What a snapshot says besides its entities."""
+
+    def __init__(self) -> None:
+        self.tick = 0
+        self.acked = -1  # the newest snapshot whose ack the server has
+        self.step = 0  # the last input that was run, or filled in
+        self.received = 0  # the newest input that the server has
+        self.timed = -1  # the latest-arriving input since the last snapshot
+        self.arrived = 0.0  # when it arrived, on the server's tick clock
+        self.dropped = 0  # ticks of real time that the server has let go
+        self.doors: Any = 0  # a bit for each one that is open
+
+    def write(self, writer: Writer, doors: int) -> None:
+        """Writes the header of a game with this many doors."""
+        writer.bits(self.tick, TICK_BITS)
+        writer.natural(self.tick - self.acked if self.acked >= 0 else 0, 3)
+        writer.integer(self.tick - self.step, 0)
+        writer.integer(self.received - self.tick, 2)
+        if writer.flag(self.timed >= 0):
+            writer.integer(self.received - self.timed, 1)
+            writer.integer(int((self.tick - self.arrived) * TIMING_FRACTION), 5)
+        writer.natural(self.dropped, 0)
+        if doors:
+            writer.append(self.doors.to_bytes((doors + 7) // 8, "little"), doors)
+
+    def read(self, reader: Reader, doors: int, near: int) -> None:
+        """Reads what `write` wrote, for a tick close to `near`."""
+        self.tick = bits.unwrap(reader.bits(TICK_BITS), TICK_BITS, near)
+        age = reader.at_most(MAX_AGE, 3)
+        self.acked = self.tick - age if age else -1
+        self.step = self.tick - _nearby(reader, 0)
+        self.received = self.tick + _nearby(reader, 2)
+        if reader.flag():
+            self.timed = self.received - _nearby(reader, 1)
+            self.arrived = self.tick - _nearby(reader, 5) / TIMING_FRACTION
+        self.dropped = reader.at_most(MAX_AGE, 0)
+        if doors:
+            data = reader.take(doors // 8) + bytes([reader.bits(doors % 8)])
+            self.doors = int.from_bytes(data, "little")
+
+
+def write_slot(writer: Writer, step: int) -> None:
+    """Writes the distance from the last record's slot, or 0 to end. 1 takes a single bit."""
+    writer.natural(step if step > 1 else 1 - step, 0)
+
+
+def slot_size(step: int) -> int:
+    """How many bits `write_slot` takes."""
+    return bits.natural_size(step if step > 1 else 1 - step, 0)
+
+
+def write_change(writer: Writer, layout: Layout, sample: Sample, since: int, base: Baseline) -> None:
+    """Writes the record of an entity whose baseline is from tick `since`."""
+    woke = sample.woke > since
+    if writer.flag(sample.rests or woke):
+        writer.bits(CHANGES, 2)
+        _write_rest(writer, sample, woke)
+    delta.write_cells(writer, layout, sample.cells, base)
+
+
+def write_entry(writer: Writer, entity: Track, sample: Sample, base: Baseline) -> None:
+    """Writes the record of an entity that the client may not know."""
+    writer.flag(True)
+    writer.bits(ENTERS, 2)
+    writer.sized(entity.id)
+    writer.natural(entity.layout.number, 2)
+    writer.natural(entity.owner or 0, 0)
+    if writer.flag(entity.layout.fine):
+        writer.flag(entity.avatar)
+    writer.natural(sample.tick - sample.since, 2)
+    _write_rest(writer, sample, sample.woke > sample.since)
+    delta.write_cells(writer, entity.layout, sample.cells, base.fixed(entity.layout.zero))
+
+
+def write_exit(writer: Writer, sample: Sample) -> None:
+    """Writes the record of an entity that has left the view or the world."""
+    writer.flag(True)
+    writer.bits(LEAVES, 2)
+    writer.natural(sample.tick - sample.since, 2)
+
+
+def read_records(
+    reader: Reader, header: Header, slots: dict[int, Track], layouts: tuple[list[Layout], ...]
+) -> list[tuple[int, Track | None, Sample]]:
+    """Reads (slot, the entity if it enters, sample) triples, changing nothing.
+
+    `layouts` holds the game's public layouts and its fine ones.
+    """
+    records: list[tuple[int, Track | None, Sample]] = []
+    base = Baseline()
+    slot = -1
+    while True:
+        step = reader.at_most(MAX_SLOT, 0)
+        if step == 1:
+            return records
+        slot += step or 1
+        if slot > MAX_SLOT:
+            raise Malformed("a slot is out of range")
+        sample = Sample(header.tick, (), False, 0)
+        special = reader.flag()
+        form = reader.bits(2) if special else CHANGES
+        if form == ENTERS:
+            records.append((slot, _read_entry(reader, sample, layouts, base), sample))
+            continue
+        if form == LEAVES:
+            sample = track.leaving(header.tick, header.tick - reader.at_most(MAX_AGE, 2))
+        else:
+            entity = slots.get(slot)
+            if entity is None or entity.baseline(header.acked, header.tick, base) is None:
+                raise Malformed("a record has no baseline")
+            if special:
+                _read_rest(reader, sample)
+            sample.cells = delta.read_cells(reader, entity.layout, base)
+        records.append((slot, None, sample))
+
+
+def _read_entry(
+    reader: Reader, sample: Sample, layouts: tuple[list[Layout], ...], base: Baseline
+) -> Track:
+    id = reader.sized()
+    number = reader.at_most(len(layouts[0]) - 1, 2)
+    owner = reader.natural(0)
+    layout = layouts[reader.bits(1)][number]
+    if not layout.is_state:
+        raise Malformed("an entity is no state")
+    entity = Track(layout, id, owner)
+    entity.avatar = layout.fine and reader.flag()
+    sample.enters, sample.since = True, sample.tick - reader.at_most(MAX_AGE, 2)
+    _read_rest(reader, sample)
+    sample.cells = delta.read_cells(reader, layout, base.fixed(layout.zero))
+    return entity
+
+
+def _write_rest(writer: Writer, sample: Sample, woke: bool) -> None:
+    writer.flag(sample.rests)
+    if writer.flag(woke):
+        writer.natural(sample.tick - sample.woke - 1, 2)
+
+
+def _read_rest(reader: Reader, sample: Sample) -> None:
+    sample.rests = reader.flag()
+    if reader.flag():
+        sample.woke = sample.tick - 1 - reader.at_most(MAX_AGE, 2)
+
+
+def _nearby(reader: Reader, order: int) -> int:
+    value = reader.integer(order)
+    if not -MAX_AGE < value < MAX_AGE:
+        raise Malformed("a tick is out of range")
+    return value

@@ -1,0 +1,43 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire.model.layout cimport Layout
+from tickwire.wire.delta cimport Baseline
+
+cdef int PRUNE_EVERY
+
+
+@cython.final
+cdef class Sample:
+    cdef public int64_t tick, woke, since
+    cdef public tuple cells
+    cdef public bint rests, enters, gone
+    cdef public object codes
+
+    cpdef bint follows(self, Sample earlier) except -1
+    cpdef int64_t start(self, Sample earlier) noexcept
+
+
+@cython.locals(made=Sample)
+cpdef Sample entering(Sample sample, int64_t since)
+@cython.locals(made=Sample)
+cpdef Sample leaving(int64_t tick, int64_t since)
+
+
+cdef class Track:
+    cdef public Layout layout
+    cdef public object id, owner, still
+    cdef public int slot
+    cdef public bint avatar
+    cdef public list samples, late
+    cdef int _unpruned
+
+    @cython.locals(last=Sample)
+    cpdef add(self, Sample sample, double first_use, int64_t keep_from)
+    @cython.locals(start=int64_t, still=bint)
+    cdef _note_late(self, Sample sample, Sample last, double first_use)
+    cdef _prune(self, int64_t keep_from)
+    @cython.locals(count=Py_ssize_t, sample=Sample)
+    cpdef Py_ssize_t count(self, int64_t newest) except -1
+    @cython.locals(count=Py_ssize_t, last=Sample, prior=Sample)
+    cpdef Sample baseline(self, int64_t acked, int64_t tick, Baseline into)

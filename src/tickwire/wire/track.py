@@ -1,0 +1,125 @@
+"""What one client has accepted about one entity: a `Track` of `Sample`s.
+
+The client fills its tracks as snapshots arrive. The server fills its own copies, with this same
+code, as acks arrive. Both the delta baselines and the rebuilt view rest on their being equal.
+
+An entity that a snapshot leaves out is *unchanged* if its last sample rests, and *deferred* if
+not. It is *removed* only by a sample that says so.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.model.layout import Layout
+from tickwire.wire.delta import Baseline
+
+PRUNE_EVERY = 16  # samples
+
+
+class Sample:
+    """An entity at one tick. On the server, all clients share the ordinary ones."""
+
+    def __init__(self, tick: int, cells: tuple[Any, ...], rests: bool, woke: int) -> None:
+        self.tick = tick
+        self.cells = cells
+        self.rests = rests  # it will hold these cells until a later sample says otherwise
+        self.woke = woke  # the last tick of its latest rest
+        self.enters = False  # a full sample of something in view from `since`
+        self.gone = False  # out of view from `since`
+        self.since = 0
+        self.codes: Any = None  # the server's encodings of it, to share
+
+    def follows(self, earlier: Sample) -> bool:
+        """Whether it can be blended with the sample before: the same stay, and no snap."""
+        if self.gone or earlier.gone or (self.enters and self.since > earlier.tick):
+            return False
+        return bool(self.cells[-1] == earlier.cells[-1])
+
+    def start(self, earlier: Sample) -> int:
+        """The tick at which the motion from the sample before began."""
+        return self.woke if earlier.rests and self.woke > earlier.tick else earlier.tick
+
+
+def entering(sample: Sample, since: int) -> Sample:
+    """The sample, as the first of a stay that began at tick `since`."""
+    made = Sample(sample.tick, sample.cells, sample.rests, sample.woke)
+    made.enters, made.since = True, since
+    return made
+
+
+def leaving(tick: int, since: int) -> Sample:
+    """The sample that ends a stay at tick `since`."""
+    made = Sample(tick, (), False, 0)
+    made.gone, made.since = True, since
+    return made
+
+
+class Track:
+    """An entity's samples, oldest first."""
+
+    def __init__(self, layout: Layout, id: int, owner: Any) -> None:
+        self.layout = layout
+        self.id = id
+        self.owner = owner
+        self.slot = -1  # its short name in this client's snapshots
+        self.avatar = False  # whether it is this client's
+        self.samples: list[Sample] = []
+        # Samples that came after drawn time had passed the one before: (tick, first use, start).
+        self.late: list[tuple[int, float, int]] = []
+        self.still: Any = None  # the client's drawn copy, while it rests
+        self._unpruned = 0
+
+    def add(self, sample: Sample, first_use: float, keep_from: int) -> None:
+        """Adds a sample that was first drawn at `first_use`, and forgets what is long past."""
+        self.still = None
+        if self.samples:
+            last = self.samples[-1]
+            if last.gone and sample.gone:
+                return
+            if first_use > last.tick:
+                self._note_late(sample, last, first_use)
+        elif sample.gone:
+            return
+        self.samples.append(sample)
+        self._unpruned += 1
+        if self._unpruned >= PRUNE_EVERY:
+            self._prune(keep_from)
+
+    def _note_late(self, sample: Sample, last: Sample, first_use: float) -> None:
+        start = sample.start(last)
+        still = last.rests and sample.cells == last.cells
+        if first_use > start and not still and sample.follows(last):
+            self.late.append((sample.tick, first_use, start))
+
+    def _prune(self, keep_from: int) -> None:
+        self._unpruned = 0
+        # Two more stay, for the velocity at the oldest time that is still drawn.
+        del self.samples[: max(0, self.count(keep_from) - 3)]
+        while self.late and self.late[0][1] < keep_from:
+            del self.late[0]
+
+    def count(self, newest: int) -> int:
+        """How many samples came in snapshots up to tick `newest`."""
+        count = len(self.samples)
+        while count:
+            sample = self.samples[count - 1]
+            if sample.tick <= newest:
+                break
+            count -= 1
+        return count
+
+    def baseline(self, acked: int, tick: int, into: Baseline) -> Sample | None:
+        """Fills in the baseline for `tick` from the samples up to `acked`, and returns the last."""
+        count = self.count(acked)
+        if not count:
+            return None
+        last = self.samples[count - 1]
+        if last.gone:
+            return None
+        into.fixed(last.cells)
+        if count > 1 and not last.enters and not last.rests:
+            prior = self.samples[count - 2]
+            if last.follows(prior):
+                into.moving(prior.cells, last.tick - last.start(prior), tick - last.tick)
+        return last
