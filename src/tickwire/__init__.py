@@ -26,6 +26,9 @@ from tickwire.model.status import Status
 _LAZY = {
     "Client": "tickwire.client.client",
     "Link": "tickwire.transport.link",
+    "cover_wins": "tickwire.server.fairness",
+    "dodge_wins": "tickwire.server.fairness",
+    "shooter_wins": "tickwire.server.fairness",
     "load_level": "tickwire.hosting.levels",
     "sign_ticket": "tickwire.hosting.tickets",
 }
@@ -34,6 +37,7 @@ if _TYPE_CHECKING:
     from tickwire.client.client import Client
     from tickwire.hosting.levels import load_level
     from tickwire.hosting.tickets import sign_ticket
+    from tickwire.server.fairness import cover_wins, dodge_wins, shooter_wins
     from tickwire.transport.link import Link
 else:
 
@@ -77,6 +81,8 @@ __all__ = [
     "Vector3",
     "World",
     "angle",
+    "cover_wins",
+    "dodge_wins",
     "exact",
     "integer",
     "load_level",
@@ -84,6 +90,7 @@ __all__ = [
     "platform",
     "press",
     "rotation",
+    "shooter_wins",
     "sign_ticket",
     "vector",
 ]

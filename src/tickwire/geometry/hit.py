@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NewType
+
+Id = NewType("Id", int)
+"""Names one state for the whole match. It is never 0 and never reused."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +15,7 @@ class Hit:
 
     point: Any
     distance: float
-    target: int | None = None
+    target: Id | None = None
     """The id of the state that was hit."""
     part: str | None = None
     """The name of the target's hitbox."""

@@ -1,1 +1,6 @@
 """Matches in virtual time, and what they measure."""
+
+from tickwire.lab.match import Match
+from tickwire.lab.report import Report
+
+__all__ = ["Match", "Report"]

@@ -1,9 +1,4 @@
-"""The names of things in a match: states have an `Id`, and participants are a `Peer`."""
-
-from typing import NewType
-
-Id = NewType("Id", int)
-"""Names one state for the whole match. It is never 0 and never reused."""
+"""A participant in a match, and the cleaning of the text that they bring."""
 
 
 class Peer(int):

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 from tickwire.geometry.shapes import Shape
 from tickwire.model.declare import RecordType
 from tickwire.model.field import Storage
-from tickwire.model.peer import Id, Peer
+from tickwire.geometry.hit import Id
+from tickwire.model.peer import Peer
 
 if TYPE_CHECKING:
     from tickwire.model.protocols import Tick

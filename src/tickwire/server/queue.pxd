@@ -22,6 +22,5 @@ cdef class InputQueue:
     cpdef earn(self)
     @cython.locals(command=Command)
     cpdef Command take(self, int64_t number)
-    cpdef bint may_come(self, int64_t number) noexcept
     cpdef bint wait(self, int64_t behind) noexcept
     cpdef tuple fill(self)

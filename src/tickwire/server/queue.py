@@ -21,7 +21,7 @@ class InputQueue:
 
     def __init__(self, schema: Schema, settings: Settings, tick: int) -> None:
         self.received = tick  # the newest number taken in
-        self.expecting = False  # whether a client is sending inputs that are worth waiting for
+        self.expecting = False  # whether its client has begun to send inputs
         self.timed = -1  # the latest-arriving input since this was last reset
         self.arrived = 0.0
         self._schema = schema
@@ -65,15 +65,12 @@ class InputQueue:
             self._last, self._filled = command.cells, 0
         return command
 
-    def may_come(self, number: int) -> bool:
-        """Whether a missing input can still arrive."""
-        return self.expecting and number > self.received
-
     def wait(self, behind: int) -> bool:
         """Spends a tick of the budget, if there is one and the avatar is not too far behind."""
         if self._budget < 1 or behind >= self._grace:
             return False
-        self._budget -= 1
+        if self.expecting:  # the wait for a client's first input is free
+            self._budget -= 1
         return True
 
     def fill(self) -> tuple[Any, ...]:

@@ -26,7 +26,7 @@ class Referee:
         self._observers = observers
         self._asks = overrides(game, "allow_hit")
         self._drawn = Sampler(world._settings)
-        self._true = Sampler(replace(world._settings, max_extrapolation=0))
+        self._true = world._truth
 
     def look(self, seat: Seat, state: Any) -> Seen:
         """What the seat's running input is judged against."""

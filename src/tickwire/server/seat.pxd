@@ -12,7 +12,8 @@ cdef int STEPS_PER_TICK
 
 
 cdef class Seat(Rig):
-    cdef object _world, _referee
+    cdef readonly object _world
+    cdef object _referee
     cdef public object token, joined, attempt, settings, connection
     cdef readonly InputQueue queue
     cdef public StampGuard guard
@@ -25,5 +26,6 @@ cdef class Seat(Rig):
 
     @cython.locals(queue=InputQueue, turn=int, number=int64_t, command=Command, stamp=Stamp)
     cpdef run(self, int64_t tick, object doors, list observers)
+    cdef bint _may_come(self, int64_t number) noexcept
     @cython.locals(message=bytes, allowed=double)
     cpdef bytes next_message(self)

@@ -53,7 +53,7 @@ class Seat(Rig):
                 if stamp is not command.stamp:
                     self._world._counters.clamped_stamps += 1
                 self.step(command.cells, stamp)
-            elif queue.may_come(number) and (turn or queue.wait(tick - number)):
+            elif self._may_come(number) and (turn or queue.wait(tick - number)):
                 break
             else:
                 if queue.expecting:
@@ -63,6 +63,9 @@ class Seat(Rig):
                 self._world._take_effects(self)
             for observer in observers:
                 observer.stepped(self, command is None)
+
+    def _may_come(self, number: int) -> bool:
+        return self.connection is not None and number > self.queue.received
 
     def look(self, state: Any) -> Any:
         return self._referee.look(self, state)

@@ -20,7 +20,7 @@ from tickwire.server.watch import Counters
 from tickwire.simulation.rig import adopt
 from tickwire.view.queries import Probe, Scene
 from tickwire.view.replica import Replica
-from tickwire.view.sampler import LONGEST_EASE
+from tickwire.view.sampler import LONGEST_EASE, Moment, Sampler
 from tickwire.wire import greetings
 from tickwire.wire.messages import OWN, SETTINGS, TIMED, Notice
 from tickwire.wire.stream import frame
@@ -43,6 +43,7 @@ class World(Scene):
         self._by_class: dict[type, dict[int, Any]] = {each.cls: {} for each in schema.public}
         self._listed: dict[type, list[Any]] = {}
         self._history = Replica()
+        self._truth = Sampler(replace(settings, max_extrapolation=0))
         self._doors = 0
         self._spawned = 0
         self._rest_after = max(2, math.ceil(settings.tick_rate / settings.snapshot_rate))
@@ -152,6 +153,11 @@ class World(Scene):
             if layout.reach:
                 found += probe.select(self._by_class[layout.cls].values())
         return found
+
+    def _earlier(self, id: int, seconds: float) -> Any:
+        """A state as it truly was, or None if it was not there or that is forgotten."""
+        moment = Moment(self.tick - seconds / self.dt, self.tick, self._level())
+        return self._truth.state(self._history.tracks[id], moment)
 
     def _seat(self, peer: int) -> Seat:
         if peer not in self._seats:

@@ -1,0 +1,52 @@
+"""The `tickwire` command: finds the subcommand, and turns a user's mistake into one line."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib.metadata import PackageNotFoundError, version
+
+import tickwire
+from tickwire.cli import commands
+from tickwire.cli.options import UsageError
+
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser for every command. The first line of a command's docstring is its help."""
+    parser = argparse.ArgumentParser(prog="tickwire", description=tickwire.__doc__.split("\n")[0])
+    parser.add_argument("--version", action="version", version=_version())
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        summary = (module.__doc__ or "").split("\n")[0]
+        subparser = subparsers.add_parser(
+            found.name, help=summary, description=summary, allow_abbrev=False
+        )
+        module.configure(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command. An exception from a game's own code keeps its traceback."""
+    options = build_parser().parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except UsageError as error:
+        print(f"tickwire: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _version() -> str:
+    try:
+        number = version("tickwire")
+    except PackageNotFoundError:
+        number = "(not installed)"
+    return f"tickwire {number}, {'compiled' if tickwire.COMPILED else 'interpreted'}"

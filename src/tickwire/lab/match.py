@@ -1,0 +1,165 @@
+"""`Match`: the real server and real clients, over simulated links, in virtual time."""
+
+from __future__ import annotations
+
+import math
+import os
+from random import Random
+from typing import Any, Generic
+
+from tickwire.client.client import Client
+from tickwire.lab.bots import Driver
+from tickwire.lab.report import Report, summarise
+from tickwire.lab.tally import Tally
+from tickwire.lab.wire import Wire
+from tickwire.model.game import Game
+from tickwire.model.protocols import Frame, Me, World
+from tickwire.model.records import Input
+from tickwire.model.settings import Settings
+from tickwire.server.seat import Seat
+from tickwire.server.server import Server
+from tickwire.server.watch import Observer
+from tickwire.simulation.seen import Query
+from tickwire.transport.link import Link
+
+LinkSpec = Link | str | os.PathLike[str]
+
+BOT_FPS = 60
+MAX_ADVANCE = 1e6  # seconds
+
+
+class Match(Generic[Me]):
+    """The same seed and the same calls give the same match, packet for packet."""
+
+    _first_tick = 0
+
+    def __init__(self, game: Game[Me], *, seed: int = 0, settings: Settings | None = None) -> None:
+        self._game = game
+        self._now = 0.0
+        self._random = Random(f"match {seed}")
+        self._judge = _Judge()
+        self._server = Server(
+            game,
+            0.0,
+            settings=settings,
+            seed=seed,
+            observers=[self._judge],
+            first_tick=self._first_tick,
+        )
+        self._wires: list[Wire] = []
+        self._bots: list[Driver] = []
+        self._bot_frames = 0
+        self._busy_until = 0.0  # a server that is busy neither reads nor ticks
+
+    @property
+    def time(self) -> float:
+        """Virtual seconds since the match began."""
+        return self._now
+
+    @property
+    def world(self) -> World:
+        """The server's world."""
+        return self._server.world  # type: ignore[return-value]
+
+    def join(
+        self, link: LinkSpec = "lan", *, name: str = "", spectator: bool = False
+    ) -> Client[Me]:
+        """A client for you to `update`, behind a link, a preset's name or a trace file."""
+        link = Link.parse(link)
+        number = len(self._wires)
+        tally = Tally(name or f"player {number + 1}", link, self._server.settings, self.world.tick)
+        wire = Wire(number, link, self._random.getrandbits(32), lambda: self._now, tally)
+        client = _LabClient(self, wire, name, spectator)
+        self._judge.tallies[client._token] = tally
+        self._wires.append(wire)
+        return client
+
+    def add_bot(self, link: LinkSpec = "lan", *, name: str = "") -> Client[Me]:
+        """A client that `advance` plays at 60 frames a second, with the game's `bot`."""
+        client = self.join(link, name=name)
+        if not self._bots:
+            self._bot_frames = math.floor(self._now * BOT_FPS)
+        self._bots.append(Driver(self._game, client, self._random.getrandbits(32), self._now))
+        return client
+
+    def set_link(self, client: Client[Any], link: LinkSpec) -> None:
+        """Changes a client's link. Packets in flight still arrive."""
+        wire = self._wire(client)
+        wire.up.link = wire.down.link = wire.tally.link = Link.parse(link)
+
+    def advance(self, seconds: float) -> None:
+        """Lets time pass: packets travel, the server ticks, and bots play."""
+        if not 0 <= seconds <= MAX_ADVANCE:
+            raise ValueError(f"seconds must be from 0 to {MAX_ADVANCE:g}, not {seconds!r}")
+        end = self._now + seconds
+        while True:
+            tick = math.inf if self._server.closed else self._server.next_due
+            tick = max(tick, self._busy_until)
+            frame = (self._bot_frames + 1) / BOT_FPS if self._bots else math.inf
+            if min(tick, frame) > end + 1e-9:
+                break
+            self._now = max(self._now, min(tick, frame))
+            if tick <= frame:
+                self._serve()
+            else:
+                self._bot_frames += 1
+                for bot in self._bots:
+                    bot.play(self._now)
+        self._now = max(self._now, end)
+
+    def report(self, client: Client[Any] | None = None) -> Report:
+        """What has been measured so far: for one client, or for all."""
+        wires = self._wires if client is None else [self._wire(client)]
+        return summarise([wire.tally for wire in wires])
+
+    def _serve(self) -> None:
+        server, now = self._server, self._now
+        for wire in self._wires:
+            wire.to_server(server, now, self._busy_until)
+        packets: Any = server.advance(now)
+        for (number, attempt), packet in packets:
+            self._wires[number].to_client(attempt, packet, now)
+        server.released()
+
+    def _wire(self, client: Client[Any]) -> Wire:
+        for wire in self._wires:
+            if wire is client._channel:
+                return wire
+        raise ValueError("this client is not in this match")
+
+
+class _LabClient(Client[Me]):
+    """A real client, whose frames are also measured."""
+
+    def __init__(self, match: Match[Me], wire: Wire, name: str, spectator: bool) -> None:
+        super().__init__(
+            match._game,
+            wire,
+            lambda: match.time,
+            name=name,
+            spectator=spectator,
+            token=str(wire.key[0]),
+            watcher=wire.tally,
+        )
+        self._match = match
+        self._tally = wire.tally
+
+    def update(self, input: Input | None = None) -> Frame[Me]:
+        frame = super().update(input)
+        self._tally.drew(frame, self._match.time)
+        return frame
+
+
+class _Judge(Observer):
+    """Passes what the server did on to each player's tally."""
+
+    def __init__(self) -> None:
+        self.tallies: dict[str, Tally] = {}  # by token
+
+    def stepped(self, seat: Seat, filled: bool) -> None:
+        if filled and seat.queue.expecting:
+            self.tallies[seat.token].shots.filled(seat.number)
+
+    def queried(self, query: Query) -> None:
+        seat: Any = query.seen._rig
+        self.tallies[seat.token].shots.judged(query, seat._world)

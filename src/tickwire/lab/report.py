@@ -1,0 +1,75 @@
+"""What a match measured."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tickwire.lab.tally import Tally
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """Counts are summed over the players, and rates and means are per player.
+
+    Shares run from 0 to 1, and times are in seconds.
+    """
+
+    seconds: float
+    replays: int
+    corrections: int
+    corrections_per_second: float
+    snaps: int
+    prediction_error_mean: float
+    prediction_error_max: float
+    buffer_empty: float
+    interpolation_delay: float
+    shots: int
+    hits: int
+    hit_mismatch: float
+    shots_clamped: float
+    shots_overruled: float
+    shots_lost: float
+    hits_behind_cover: float
+    behind_cover_delay: float
+    link_rtt: float
+    link_loss: float
+    bytes_down_per_second: float
+    bytes_up_per_second: float
+
+
+def summarise(tallies: Sequence[Tally]) -> Report:
+    """One report for these players."""
+    seconds = sum(each.seconds for each in tallies)
+    shots = [each.shots for each in tallies]
+    both, lost = sum(each.both for each in shots), sum(each.lost for each in shots)
+    hits, covered = sum(each.hits for each in shots), sum(each.behind_cover for each in shots)
+    corrections = sum(each.corrections for each in tallies)
+    comparisons = sum(each.comparisons for each in tallies)
+    return Report(
+        seconds=_share(seconds, len(tallies)),
+        replays=sum(each.replays for each in tallies),
+        corrections=corrections,
+        corrections_per_second=_share(corrections, seconds),
+        snaps=sum(each.snaps for each in tallies),
+        prediction_error_mean=_share(sum(each.error_sum for each in tallies), comparisons),
+        prediction_error_max=max((each.error_max for each in tallies), default=0.0),
+        buffer_empty=_share(sum(each.empty_seconds for each in tallies), seconds),
+        interpolation_delay=_share(sum(each.delay_sum for each in tallies), seconds),
+        shots=both,
+        hits=hits,
+        hit_mismatch=_share(sum(each.mismatched for each in shots), both),
+        shots_clamped=_share(sum(each.clamped for each in shots), both),
+        shots_overruled=_share(sum(each.overruled for each in shots), both),
+        shots_lost=_share(lost, both + lost),
+        hits_behind_cover=_share(covered, hits),
+        behind_cover_delay=_share(sum(each.cover_delay_sum for each in shots), covered),
+        link_rtt=_share(sum(each.link._mean_rtt for each in tallies), len(tallies)),
+        link_loss=_share(sum(each.link._round_trip_loss for each in tallies), len(tallies)),
+        bytes_down_per_second=_share(sum(each.bytes_down for each in tallies), seconds),
+        bytes_up_per_second=_share(sum(each.bytes_up for each in tallies), seconds),
+    )
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0

@@ -1,0 +1,61 @@
+"""A client's channel in a `Match`: a simulated link to the server, in place of a socket."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tickwire.lab.tally import Tally
+from tickwire.model.status import Status
+from tickwire.server.server import Server
+from tickwire.transport.conditioner import Conditioner
+from tickwire.transport.link import Link
+
+
+class Wire:
+    """It keeps the match's time, whatever the client's own clock says."""
+
+    failure: tuple[Status, str] | None = None
+
+    def __init__(
+        self, number: int, link: Link, seed: int, clock: Callable[[], float], tally: Tally
+    ) -> None:
+        self.key = (number, 0)
+        self.tally = tally
+        self.up = Conditioner(link, "up", seed)
+        self.down = Conditioner(link, "down", seed)
+        self._clock = clock
+
+    def receive(self, now: float) -> list[bytes]:
+        packets = []
+        now = self._clock()
+        while self.down.next_due <= now:
+            arrival = self.down.next_due
+            for packet in self.down.receive(arrival):
+                # The first byte stands for the transport's keys, which a restart replaces.
+                if packet[0] == self.key[1] & 255:
+                    packets.append(packet[1:])
+                    self.tally.arrived(packets[-1], arrival)
+        return packets
+
+    def send(self, payload: bytes, now: float) -> None:
+        self.tally.bytes_up += len(payload)
+        self.up.send(bytes([self.key[1] & 255]) + payload, self._clock())
+
+    def restart(self, now: float) -> None:
+        self.key = (self.key[0], self.key[1] + 1)
+
+    def close(self) -> None:
+        """There is no socket to release."""
+
+    def to_client(self, attempt: int, payload: bytes, now: float) -> None:
+        """Sends one of the server's packets down."""
+        self.tally.bytes_down += len(payload)
+        self.down.send(bytes([attempt & 255]) + payload, now)
+
+    def to_server(self, server: Server, now: float, earliest: float) -> None:
+        """Hands the server what has arrived, each at its own time, but not before `earliest`."""
+        while self.up.next_due <= now:
+            arrival = self.up.next_due
+            for packet in self.up.receive(arrival):
+                if packet[0] == self.key[1] & 255:
+                    server.receive(self.key, packet[1:], max(arrival, earliest))
