@@ -32,7 +32,9 @@ def user_input() -> Iterator[None]:
 
 def add_game(parser: argparse.ArgumentParser) -> None:
     """Adds GAME and `--set`, which `read_game` reads."""
-    parser.add_argument("game", metavar="GAME", help="file.py, file.py:Class, module:Class or arena")
+    parser.add_argument(
+        "game", metavar="GAME", help="file.py, file.py:Class, module:Class or arena"
+    )
     parser.add_argument(
         "--set",
         action="append",
@@ -63,7 +65,9 @@ def ranged(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str
             value = math.nan
         if not low <= value <= high:
             noun = "a whole number" if kind is int else "a number"
-            raise argparse.ArgumentTypeError(f"must be {noun} from {low:g} to {high:g}, not {text!r}")
+            raise argparse.ArgumentTypeError(
+                f"must be {noun} from {low:g} to {high:g}, not {text!r}"
+            )
         return value
 
     return convert

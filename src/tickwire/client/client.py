@@ -90,13 +90,13 @@ class Client(Generic[Me]):
             self._exchange(now, elapsed)
         play = self._play
         if play is None:
-            return DrawnFrame(self._picture, self._status, self._reason)  # type: ignore[return-value]
+            return DrawnFrame(self._picture, self._status, self._reason)
         if not self._status.ended:
             self._picture = play.update(cells, now, elapsed) or self._picture
         if self._status is Status.CONNECTED and (packet := play.packet(now)):
             self._send(packet, now)
         events = play.ledger.collect(float("inf") if self._status.ended else play.drawn)
-        return DrawnFrame(self._picture, self._status, self._reason, *events)  # type: ignore[return-value]
+        return DrawnFrame(self._picture, self._status, self._reason, *events)
 
     def send(self, event: Event) -> None:
         """Sends an event to the game's `on_message`, reliably and in order."""

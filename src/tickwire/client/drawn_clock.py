@@ -68,7 +68,9 @@ class DrawnClock:
             self._sampled = local
             self._gap_ages.append((local, local + self._median - self._newest - self._dropped))
         target = local + self._median - self._lag
-        return self._pace.advance(local, target, self._dropped, self._newest + MAX_AHEAD * self._rate)
+        return self._pace.advance(
+            local, target, self._dropped, self._newest + MAX_AHEAD * self._rate
+        )
 
     def delay(self, local: float) -> float:
         """By how many seconds drawn time trails the fastest recent snapshots."""

@@ -103,7 +103,7 @@ class Mirror(Replica):
                 self.owned.pop(track.id, None)
 
     def draw(self, sampler: Sampler, moment: Moment, stale: dict[int, float]) -> list[Any]:
-        """The states that are not predicted. Notes in `stale` how long each is overdue, in ticks."""
+        """The states that are not predicted. `stale` gets how many ticks each is overdue."""
         states = []
         for track in self.tracks.values():
             state = track.still

@@ -94,7 +94,9 @@ class Play:
             return
         if self._header is not None:
             interval = self._rate / self.settings.snapshot_rate
-            self._meter.snapshot(max(0, int((header.tick - self._header.tick + 0.5) / interval) - 1))
+            self._meter.snapshot(
+                max(0, int((header.tick - self._header.tick + 0.5) / interval) - 1)
+            )
         self._header = header
         self._unread.append(header)
         while (message := self._stream.pop()) is not None:

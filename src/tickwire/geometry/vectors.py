@@ -64,7 +64,7 @@ class _Vector(_Floats):
         return _new(type(self), [-part for part in self])  # type: ignore[no-any-return]
 
     def __rsub__(self, other: VectorLike) -> Self:
-        return -self + other  # type: ignore[return-value]
+        return -self + other  # type: ignore[no-any-return]
 
     def __bool__(self) -> bool:
         return any(self)
@@ -193,7 +193,7 @@ class Quaternion(_Floats):
         """The vector, turned by this rotation."""
         axis = vector3(self[0], self[1], self[2])
         twist = axis.cross(vector) * 2
-        return twist * self.w + vector + axis.cross(twist)
+        return twist * self.w + axis.cross(twist) + components(vector, 3)
 
 
 def vector2(x: float, y: float) -> Vector2:

@@ -89,7 +89,9 @@ def _find_class(module: ModuleType, name: str, place: str) -> type[Game[Any]]:
     }
     if name:
         if name not in games:
-            raise _NotFound(f"{place} has no tw.Game {name!r}; it has: {', '.join(games) or 'none'}")
+            raise _NotFound(
+                f"{place} has no tw.Game {name!r}; it has: {', '.join(games) or 'none'}"
+            )
         return games[name]
     own = {key: cls for key, cls in games.items() if cls.__module__ == module.__name__} or games
     if not own:

@@ -59,7 +59,7 @@ class Match(Generic[Me]):
     @property
     def world(self) -> World:
         """The server's world."""
-        return self._server.world  # type: ignore[return-value]
+        return self._server.world
 
     def join(
         self, link: LinkSpec = "lan", *, name: str = "", spectator: bool = False

@@ -40,7 +40,7 @@ def _declare(cls: RecordType, scope: dict[str, Any]) -> tuple[Field, ...]:
     type.__setattr__(cls, "_declarations", declarations)
     if len(declarations) > MAX_FIELDS:
         raise TypeError(f"{cls.__name__} has over {MAX_FIELDS} fields; group some in a tuple")
-    fields = []
+    fields: list[Field] = []
     for name, (hint, declared) in declarations.items():
         try:
             field = build_field(hint, declared, LENGTH_LIMITS[cls._family])
@@ -86,6 +86,6 @@ def _check(field: Field, family: str) -> None:
         raise TypeError("press() belongs in an Input")
     if (field.owner_only or field.platform) and family != "State":
         raise TypeError("owner_only and platform() belong in a State")
-    if family == "State" and field.name == "position":
-        if field.kind != VECTOR or field.owner_only:
-            raise TypeError("a position is a `tw.vector(step=...)` that everyone may see")
+    is_position = family == "State" and field.name == "position"
+    if is_position and (field.kind != VECTOR or field.owner_only):
+        raise TypeError("a position is a `tw.vector(step=...)` that everyone may see")

@@ -11,8 +11,8 @@ import typing
 from dataclasses import dataclass
 from typing import Any
 
-from tickwire.geometry.vectors import Quaternion, Vector2, Vector3, components
 from tickwire.geometry.hit import Id
+from tickwire.geometry.vectors import Quaternion, Vector2, Vector3, components
 
 MAX_INT = (1 << 64) - 1
 VECTOR_SIZES: dict[Any, int] = {Vector2: 2, Vector3: 3, Quaternion: 4}

@@ -139,9 +139,9 @@ class Layout:
             if fine or not field.owner_only:
                 self._add(field)
         self.columns = self.blended + self.discrete
-        self.located = [] if self.position is None else [self.position]
+        self.located: list[Column] = [] if self.position is None else [self.position]
         self.exact = EXACT in [column.kind for column in self.discrete]
-        self.limits_length = any([column.field.max_length for column in self.blended])
+        self.limits_length = any(column.field.max_length for column in self.blended)
         self.is_state = issubclass(cls, State)
         self.width += self.is_state
         self.steps = self.is_state and cls.step is not State.step

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
+from tickwire.geometry.hit import Id
 from tickwire.geometry.shapes import Shape
 from tickwire.model.declare import RecordType
 from tickwire.model.field import Storage
-from tickwire.geometry.hit import Id
 from tickwire.model.peer import Peer
 
 if TYPE_CHECKING:

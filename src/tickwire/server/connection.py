@@ -77,7 +77,9 @@ class Connection:
                 self._world._counters.ignored_acks += 1
                 continue
             # A stalled server's clients draw ahead of its clock, for a second or so.
-            self._first_use = max(self._first_use, min(first_use / FRACTION, clock + 2 * self._rate))
+            self._first_use = max(
+                self._first_use, min(first_use / FRACTION, clock + 2 * self._rate)
+            )
             self.feed.accept(sent, self._first_use, keep_from)
             self.throttle.delivered(sent.size, now - sent.time)
             self.seat.acked = tick

@@ -112,9 +112,10 @@ class Interest:
             self._consider_all(connection, list(self._everywhere.values()), tick)
         pairs: Any = connection.feed.tracks.values()
         for pair in pairs:
-            if pair.mark != tick and pair.shown and not pair.layout.fine:
-                if self._filters or pair.layout.position is not None:
-                    connection.feed.hide(pair, tick)
+            if pair.mark == tick or pair.layout.fine:
+                continue
+            if self._filters or pair.layout.position is not None:
+                connection.feed.hide(pair, tick)
 
     def _consider_all(self, connection: Connection, entities: list[Entity], tick: int) -> None:
         for entity in entities:

@@ -82,9 +82,10 @@ class Seen(Scene):
             at = layout.position
             if at is None or sampler.sample(track, self._moment, layout.located) is None:
                 continue
-            if probe.may_touch(mix.axis(at, 0), mix.axis(at, 1), mix.axis(at, 2), layout.reach):
-                if track.id != self._rig.avatar and not self._predicted(track):
-                    found.append(sampler.state(track, self._moment))
+            if not probe.may_touch(mix.axis(at, 0), mix.axis(at, 1), mix.axis(at, 2), layout.reach):
+                continue
+            if track.id != self._rig.avatar and not self._predicted(track):
+                found.append(sampler.state(track, self._moment))
         return found
 
     def _judge(self, probe: Probe, hits: list[Any], states: list[Any]) -> list[Any]:

@@ -108,7 +108,9 @@ class Mix:
             return vectors.vector3(x, y, z)
         w = self.values[first + 3]
         length = (x * x + y * y + z * z + w * w) ** 0.5
-        return Quaternion(x / length, y / length, z / length, w / length) if length else Quaternion()
+        return (
+            Quaternion(x / length, y / length, z / length, w / length) if length else Quaternion()
+        )
 
 
 def _wrapped(angle: float) -> float:

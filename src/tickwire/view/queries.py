@@ -58,11 +58,11 @@ class Probe:
     def meets(self, x: float, y: float, z: float, radius: float) -> float:
         """The distance at which it meets a ball, or infinity."""
         if self.direction is not None:
-            return shapes.ray_ball(  # type: ignore[no-any-return]
+            return shapes.ray_ball(
                 self.x, self.y, self.z, self.dx, self.dy, self.dz, x, y, z, radius
             )
         x, y, z = x - self.x, y - self.y, z - self.z
-        return max(0.0, (x * x + y * y + z * z) ** 0.5 - radius)  # type: ignore[no-any-return]
+        return max(0.0, (x * x + y * y + z * z) ** 0.5 - radius)
 
     def may_touch(self, x: float, y: float, z: float, reach: float) -> bool:
         """The broad phase: false only if it misses all within `reach` of a point."""

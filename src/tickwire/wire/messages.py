@@ -1,8 +1,8 @@
 """What travels in the reliable stream: events, and changes of settings.
 
-    form (2 bits)
-    an event:  its type, its tick (20 bits), its source; for OWN its ordinal; its cells
-    settings:  6 bits of padding, then JSON
+form (2 bits)
+an event:  its type, its tick (20 bits), its source; for OWN its ordinal; its cells
+settings:  6 bits of padding, then JSON
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class Notice:
         if form == OWN:
             writer.natural(self.ordinal, 0)
         delta.write_cells(writer, self.layout, self.cells, Baseline().fixed(self.layout.zero))
-        return frame(writer.finish(), self.layout.cls.__name__)  # type: ignore[no-any-return]
+        return frame(writer.finish(), self.layout.cls.__name__)
 
 
 def form_of(message: bytes) -> int:

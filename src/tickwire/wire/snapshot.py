@@ -1,14 +1,14 @@
 """The packet that the server sends to each client at the snapshot rate.
 
-    kind (8 bits), then the `Header`
-    own complete (1 bit): whether no owned state was deferred
-    records, in order of slot: the step to its slot, then
-        0                             a moving entity: its cells, against the acked baseline
-        1 00, rests, woke             the same, for one that rests or has rested
-        1 01, id, type, owner, ...    it enters, and takes the slot: its cells, against defaults
-        1 10, since                   it is gone
-    a step of 0
-    the reliable stream
+kind (8 bits), then the `Header`
+own complete (1 bit): whether no owned state was deferred
+records, in order of slot: the step to its slot, then
+    0                             a moving entity: its cells, against the acked baseline
+    1 00, rests, woke             the same, for one that rests or has rested
+    1 01, id, type, owner, ...    it enters, and takes the slot: its cells, against defaults
+    1 10, since                   it is gone
+a step of 0
+the reliable stream
 """
 
 from __future__ import annotations
@@ -83,7 +83,9 @@ def slot_size(step: int) -> int:
     return bits.natural_size(step if step > 1 else 1 - step, 0)
 
 
-def write_change(writer: Writer, layout: Layout, sample: Sample, since: int, base: Baseline) -> None:
+def write_change(
+    writer: Writer, layout: Layout, sample: Sample, since: int, base: Baseline
+) -> None:
     """Writes the record of an entity whose baseline is from tick `since`."""
     woke = sample.woke > since
     if writer.flag(sample.rests or woke):
