@@ -109,8 +109,9 @@ class Match(Generic[Me]):
 
     def report(self, client: Client[Any] | None = None) -> Report:
         """What has been measured so far: for one client, or for all."""
-        wires = self._wires if client is None else [self._wire(client)]
-        return summarise([wire.tally for wire in wires])
+        if client is not None:
+            return summarise([self._wire(client).tally]).players[0]
+        return summarise([wire.tally for wire in self._wires])
 
     def _serve(self) -> None:
         server, now = self._server, self._now

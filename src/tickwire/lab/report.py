@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from tickwire.lab.tally import Tally
 
@@ -15,6 +15,9 @@ class Report:
     Shares run from 0 to 1, and times are in seconds.
     """
 
+    name: str
+    """The player's, or empty in a report on all players."""
+    link: str
     seconds: float
     replays: int
     corrections: int
@@ -36,10 +39,17 @@ class Report:
     link_loss: float
     bytes_down_per_second: float
     bytes_up_per_second: float
+    players: tuple[Report, ...] = field(default=(), repr=False)
+    """A report for each player, in a report on all of them."""
 
 
 def summarise(tallies: Sequence[Tally]) -> Report:
-    """One report for these players."""
+    """One report for these players, which holds one for each."""
+    players = tuple(replace(_combine([each]), name=each.name) for each in tallies)
+    return replace(_combine(tallies), players=players)
+
+
+def _combine(tallies: Sequence[Tally]) -> Report:
     seconds = sum(each.seconds for each in tallies)
     shots = [each.shots for each in tallies]
     both, lost = sum(each.both for each in shots), sum(each.lost for each in shots)
@@ -47,6 +57,8 @@ def summarise(tallies: Sequence[Tally]) -> Report:
     corrections = sum(each.corrections for each in tallies)
     comparisons = sum(each.comparisons for each in tallies)
     return Report(
+        name="",
+        link=" | ".join(dict.fromkeys(str(each.link) for each in tallies)),
         seconds=_share(seconds, len(tallies)),
         replays=sum(each.replays for each in tallies),
         corrections=corrections,

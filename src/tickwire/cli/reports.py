@@ -1,0 +1,69 @@
+"""Prints the lab's reports and tables."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tickwire.model.peer import plain_text
+
+if TYPE_CHECKING:
+    from tickwire.lab.report import Report
+
+MAX_COLUMNS = 8  # of players; `--json` has them all
+HEADING_WIDTH = 14
+
+
+def print_report(report: Report, as_json: bool) -> None:
+    """Prints a report. Players on different links each get a column."""
+    if as_json:
+        print_json(report_data(report))
+        return
+    from tickwire.lab.figures import FIGURES, written
+
+    count = len(report.players) or 1
+    links = plain_text(report.link, 1000)
+    print(f"{count} player{'s' * (count != 1)} for {report.seconds:.0f} s over {links}")
+    mixed = len({each.link for each in report.players}) > 1
+    players = report.players[:MAX_COLUMNS] if mixed else ()
+    rows = []
+    if players:
+        rows.append(["", "all", *(plain_text(each.name, HEADING_WIDTH) for each in players)])
+        rows.append(["", "", *(plain_text(each.link, 1000)[-HEADING_WIDTH:] for each in players)])
+    group = ""
+    for key, figure in FIGURES.items():
+        if figure.group != group:
+            group = figure.group
+            rows += [[""], [group]]
+        values = [written(each, key) for each in (report, *players)]
+        rows.append([f"  {key}", *values, *([] if players else [figure.meaning])])
+    print_table(rows, left=(0,) if players else (0, 2))
+
+
+def report_data(report: Report) -> dict[str, Any]:
+    """What `--json` prints."""
+    data = dataclasses.asdict(report)
+    for player in data["players"]:
+        del player["players"]
+    return data
+
+
+def print_json(data: Any) -> None:
+    """Prints one JSON document."""
+    print(json.dumps(data, indent=2))
+
+
+def print_table(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> None:
+    """Prints columns, aligned to the right except for those numbered in `left`."""
+    widths = [
+        max(len(row[column]) for row in rows if column < len(row))
+        for column in range(max(map(len, rows)))
+    ]
+    for row in rows:
+        cells = [
+            cell.ljust(widths[column]) if column in left else cell.rjust(widths[column])
+            for column, cell in enumerate(row)
+        ]
+        print("  ".join(cells).rstrip())
