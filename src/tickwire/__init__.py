@@ -26,6 +26,11 @@ from tickwire.model.status import Status
 _LAZY = {
     "Client": "tickwire.client.client",
     "Link": "tickwire.transport.link",
+    "NetworkClient": "tickwire.hosting.connecting",
+    "Server": "tickwire.hosting.serving",
+    "connect": "tickwire.hosting.connecting",
+    "host": "tickwire.hosting.host",
+    "serve": "tickwire.hosting.serving",
     "cover_wins": "tickwire.server.fairness",
     "dodge_wins": "tickwire.server.fairness",
     "shooter_wins": "tickwire.server.fairness",
@@ -35,7 +40,10 @@ _LAZY = {
 
 if _TYPE_CHECKING:
     from tickwire.client.client import Client
+    from tickwire.hosting.connecting import NetworkClient, connect
+    from tickwire.hosting.host import host
     from tickwire.hosting.levels import load_level
+    from tickwire.hosting.serving import Server, serve
     from tickwire.hosting.tickets import sign_ticket
     from tickwire.server.fairness import cover_wins, dodge_wins, shooter_wins
     from tickwire.transport.link import Link
@@ -68,9 +76,11 @@ __all__ = [
     "LevelPart",
     "Link",
     "Mover",
+    "NetworkClient",
     "Peer",
     "Quaternion",
     "Queries",
+    "Server",
     "Settings",
     "Shape",
     "State",
@@ -81,15 +91,18 @@ __all__ = [
     "Vector3",
     "World",
     "angle",
+    "connect",
     "cover_wins",
     "dodge_wins",
     "exact",
+    "host",
     "integer",
     "load_level",
     "number",
     "platform",
     "press",
     "rotation",
+    "serve",
     "shooter_wins",
     "sign_ticket",
     "vector",

@@ -54,7 +54,7 @@ def parse_key(text: str) -> bytes:
     return key
 
 
-def parse_invite(text: str) -> Invite:
+def parse_invite(text: str, default_port: int = DEFAULT_PORT) -> Invite:
     """Reads an address or invite. Raises `ValueError` with a message for the player."""
     if not isinstance(text, str):
         raise TypeError(f"An address is text, not {type(text).__name__}. {_FORMS}")
@@ -64,7 +64,8 @@ def parse_invite(text: str) -> Invite:
     if "://" in place:
         raise ValueError(f"{place!r} is a URL, not a UDP address. {_FORMS}")
     host, port = _split(place)
-    return Invite(host, _parse_port(port, place), parse_key(key) if pinned else None)
+    number = default_port if port is None else _parse_port(port, place)
+    return Invite(host, number, parse_key(key) if pinned else None)
 
 
 def _split(place: str) -> tuple[str, str | None]:
@@ -96,9 +97,7 @@ def _host_name(host: str) -> str:
     return name
 
 
-def _parse_port(port: str | None, place: str) -> int:
-    if port is None:
-        return DEFAULT_PORT
+def _parse_port(port: str, place: str) -> int:
     if not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
         raise ValueError(f"The port in {place!r} must be a number from 1 to 65535. {_FORMS}")
     return int(port)

@@ -47,6 +47,11 @@ class UdpListener:
         self._acceptor = Acceptor(key, self._host_of, self.counters, max_connections, idle_timeout)
 
     @property
+    def everywhere(self) -> bool:
+        """Whether it listens on every interface."""
+        return self.address[0] in _LOOPBACK_OF_WILDCARD
+
+    @property
     def invite(self) -> str:
         """`host:port#key`. On every interface, it names loopback: see `invite_at`."""
         return self.invite_at(_LOOPBACK_OF_WILDCARD.get(self.address[0], self.address[0]))
@@ -64,6 +69,10 @@ class UdpListener:
         if replies:
             self._socket.send(replies)
         return payloads
+
+    def lost(self) -> tuple[int, ...]:
+        """UDP gives no word of a broken connection."""
+        return ()
 
     def send(self, payloads: list[tuple[int, bytes]], now: float) -> None:
         """Sends each payload to its connection, unless that was released or has expired."""

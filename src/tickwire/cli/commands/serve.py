@@ -1,0 +1,84 @@
+"""Run a dedicated server for a game."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+import sys
+from contextlib import suppress
+
+import tickwire
+from tickwire.cli.options import add_game, ranged, read_game, user_input
+from tickwire.transport.address import DEFAULT_PORT
+
+PASSWORD_VARIABLE = "TICKWIRE_PASSWORD"
+SECRET_VARIABLE = "TICKWIRE_TICKET_SECRET"
+
+_log = logging.getLogger("tickwire")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_game(parser)
+    add = parser.add_argument
+    add(
+        "--bind",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="where to listen: 0.0.0.0 or :: admits other machines (default: %(default)s)",
+    )
+    add(
+        "--port",
+        type=ranged(int, 0, 65535),
+        default=DEFAULT_PORT,
+        metavar="N",
+        help="the UDP port; 0 picks a free one (default: %(default)s)",
+    )
+    add("--advertise", metavar="HOST[:PORT]", help="the address that the invite names")
+    add("--key-file", metavar="FILE", help="keep the key here, so the invite survives a restart")
+    add("--password", help=f"admit only those who know it; safer in ${PASSWORD_VARIABLE}")
+    add(
+        "--log-level",
+        choices=["debug", "info", "warning", "error"],
+        default="info",
+        help="what is logged to standard error (default: %(default)s)",
+    )
+    parser.epilog = f"If ${SECRET_VARIABLE} is set, players need a ticket signed with it."
+
+
+def run(options: argparse.Namespace) -> int:
+    game, settings = read_game(options)
+    logging.basicConfig(
+        level=options.log_level.upper(), format="%(asctime)s %(levelname)s %(message)s"
+    )
+    password = os.environ.get(PASSWORD_VARIABLE) if options.password is None else options.password
+    with user_input():
+        server = tickwire.serve(
+            game,
+            bind=options.bind,
+            port=options.port,
+            advertise=options.advertise,
+            settings=settings,
+            key_file=options.key_file,
+            password=password,
+            ticket_secret=os.environ.get(SECRET_VARIABLE),
+        )
+    # The invite comes once signals are handled, so whoever waits for it can stop the server.
+    server._on_start.append(lambda core: _announce(server, options))
+    with suppress(KeyboardInterrupt):
+        server.run()
+    return 0
+
+
+def _announce(server: tickwire.Server, options: argparse.Namespace) -> None:
+    print(f"Invite: {server.invite}", flush=True)
+    if options.advertise is None and server._udp.everywhere:
+        hint = "If players reach this machine by another name or address, pass it to --advertise."
+        print(hint, file=sys.stderr)
+    elif server._udp.address[0] in ("127.0.0.1", "::1"):
+        print("Only this machine can join. To admit others, add --bind 0.0.0.0", file=sys.stderr)
+    if not tickwire.COMPILED:
+        _log.warning(
+            "Tickwire is running interpreted, so it can serve fewer players. To compile it, "
+            "install a C compiler, reinstall Tickwire, and leave TICKWIRE_PURE unset."
+        )

@@ -1,0 +1,91 @@
+"""`host`: serve on a background thread, and play in the match."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from contextlib import ExitStack
+
+from tickwire.hosting.connecting import LinkSpec, NetworkClient
+from tickwire.hosting.serving import LOOPBACK, FilePath, Server, serve
+from tickwire.model.game import Game
+from tickwire.model.protocols import Frame, Me
+from tickwire.model.records import Input
+from tickwire.model.settings import Settings
+from tickwire.transport.address import DEFAULT_PORT
+
+HOST_LEFT = "the host has left; ask them for a new invite"
+STOP_TIMEOUT = 10.0  # seconds to wait for a server whose game is stuck in a hook
+
+
+class _Host(NetworkClient[Me]):
+    """A client that owns its server."""
+
+    def __init__(
+        self, game: Game[Me], server: Server, name: str, password: str, link: LinkSpec
+    ) -> None:
+        super().__init__(game, server._udp.invite, name, password, False, link)
+        self._invite = server.invite
+        self._server = server
+        self._error: BaseException | None = None
+        self._thread = threading.Thread(target=self._serve, name="tickwire-server", daemon=True)
+        server._start()
+        self._thread.start()
+        atexit.register(self.close)
+
+    def update(self, input: Input | None = None) -> Frame[Me]:
+        self._raise_error()
+        return super().update(input)
+
+    def close(self) -> None:
+        """Ends the match, and tells the other players."""
+        atexit.unregister(self.close)
+        super().close()
+        self._server.close(HOST_LEFT)
+        if threading.current_thread() is not self._thread:
+            self._thread.join(STOP_TIMEOUT)
+        self._raise_error()
+
+    def _serve(self) -> None:
+        try:
+            self._server._sleep_through()
+        except BaseException as error:
+            self._error = error
+
+    def _raise_error(self) -> None:
+        if self._error is not None:
+            error, self._error = self._error, None
+            raise error
+
+
+def host(
+    game: Game[Me],
+    *,
+    bind: str = LOOPBACK,
+    port: int = DEFAULT_PORT,
+    advertise: str | None = None,
+    settings: Settings | None = None,
+    key_file: FilePath | None = None,
+    password: str | None = None,
+    name: str = "",
+    link: LinkSpec = None,
+) -> NetworkClient[Me]:
+    """Serves a match, as `tw.serve` does, and joins it. Others join with the client's `invite`.
+
+    Hooks run on the server's thread, and an exception there is raised from the next `update`.
+    Closing the client ends the match.
+    """
+    server = serve(
+        game,
+        bind=bind,
+        port=port,
+        advertise=advertise,
+        settings=settings,
+        key_file=key_file,
+        password=password,
+    )
+    with ExitStack() as on_failure:
+        on_failure.push(server)
+        client = _Host(game, server, name, password or "", link)
+        on_failure.pop_all()
+    return client

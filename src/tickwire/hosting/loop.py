@@ -1,0 +1,161 @@
+"""Joins the server's core to its listeners. It reads no clock: each `turn` is given the time.
+
+Listeners are read in batches, a few times a tick, so the cost of waking does not grow with the
+number of players.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from tickwire.hosting.gate import Gate
+from tickwire.model.game import Game
+from tickwire.model.settings import Settings
+from tickwire.server.server import Server
+from tickwire.transport.counters import Counters
+from tickwire.transport.udp_listener import subscriber_of
+from tickwire.wire.greetings import Hello
+
+# Seconds between reads.
+IDLE_PAUSE = 0.02
+USUAL_PAUSE = 0.004
+CROWDED_PAUSE = 0.002
+CROWD = 64  # datagrams in one read; a default Linux socket buffer holds a few times this many
+
+# A stranger has finished a handshake and has no seat.
+STRANGER_LIFE = 10.0  # seconds
+STRANGER_PACKETS = 128
+
+
+class Listener(Protocol):
+    """One way into a server. Its keys are its own, and are never reused. No method blocks."""
+
+    counters: Counters
+
+    def receive(self, now: float) -> list[tuple[Any, bytes]]:
+        """The payloads that have arrived, each with its connection's key."""
+
+    def lost(self) -> Sequence[Any]:
+        """The keys of the connections that have broken, each once."""
+
+    def send(self, payloads: list[tuple[Any, bytes]], now: float) -> None:
+        """Sends each payload, unless its connection has gone."""
+
+    def release(self, key: Any) -> None:
+        """Forgets a connection, if it exists."""
+
+    def address_of(self, key: Any) -> tuple[str, int] | None:
+        """A connection's IP address and port, if it exists."""
+
+    def close(self) -> None:
+        """Releases the socket."""
+
+
+@dataclass(slots=True)
+class _Stranger:
+    until: float
+    packets: int = 0
+
+
+class Loop:
+    """The core knows the first listener's integer keys as they are; others' as (listener, key)."""
+
+    def __init__(
+        self,
+        game: Game[Any],
+        listeners: Sequence[Listener],
+        now: float,
+        *,
+        settings: Settings | None = None,
+        gate: Gate | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self.server = Server(game, now, settings=settings, seed=seed, admit=self._admit)
+        self.listeners = listeners
+        self._first, *self._others = listeners
+        self._gate = gate
+        self._strangers: dict[Hashable, _Stranger] = {}  # oldest first
+        self._asking: tuple[Hashable, float] = (None, now)  # whose packet the core has, and when
+        self._packets = self._batch = 0
+
+    def turn(self, now: float) -> None:
+        """Reads what has come, runs the ticks that are due, and sends."""
+        server = self.server
+        self._deliver(self._first.receive(now), now)
+        for key in self._first.lost():
+            server.lose(key, now)
+        for other in self._others:
+            self._deliver([((other, key), packet) for key, packet in other.receive(now)], now)
+            for key in other.lost():
+                server.lose((other, key), now)
+        self._send(server.advance(now), now)
+        for key in server.released():
+            self._release(key)
+        self._sweep(now)
+        packets = self._first.counters.packets_in
+        self._packets, self._batch = packets, packets - self._packets
+
+    def pause(self, now: float) -> float:
+        """For how long to sleep before the next turn."""
+        if self._batch >= CROWD:
+            longest = CROWDED_PAUSE
+        else:
+            longest = USUAL_PAUSE if self._batch or self.server.roster.connections else IDLE_PAUSE
+        if self.server.closed:
+            return longest
+        return max(0.0, min(longest, self.server.next_due - now))
+
+    def end(self, reason: str, now: float) -> None:
+        """Ends the match and tells the players. Later turns tell those who missed it."""
+        self._send(self.server.close(reason, now), now)
+
+    def _deliver(self, packets: list[tuple[Any, bytes]], now: float) -> None:
+        receive, seated = self.server.receive, self.server.roster.connections
+        for key, packet in packets:
+            if key in seated or self._hear_stranger(key, now):
+                receive(key, packet, now)
+
+    def _hear_stranger(self, key: Hashable, now: float) -> bool:
+        stranger = self._strangers.setdefault(key, _Stranger(now + STRANGER_LIFE))
+        stranger.packets += 1
+        self._asking = key, now
+        return stranger.packets <= STRANGER_PACKETS
+
+    def _admit(self, hello: Hello) -> str | None:
+        if self._gate is None:
+            return None
+        key, now = self._asking
+        listener, own_key = self._route(key)
+        address = listener.address_of(own_key)
+        return self._gate(hello.credential, address and subscriber_of(address[0]), now)
+
+    def _sweep(self, now: float) -> None:
+        while self._strangers:
+            key, stranger = next(iter(self._strangers.items()))
+            if stranger.until > now:
+                return
+            del self._strangers[key]
+            if key not in self.server.roster.connections:
+                self._release(key)
+
+    def _send(self, packets: list[tuple[Any, bytes]], now: float) -> None:
+        if not packets:
+            return
+        if not self._others:
+            return self._first.send(packets, now)
+        shares: dict[Listener, list[tuple[Any, bytes]]] = {}
+        for key, packet in packets:
+            listener, own_key = self._route(key)
+            shares.setdefault(listener, []).append((own_key, packet))
+        for listener, share in shares.items():
+            listener.send(share, now)
+
+    def _release(self, key: Hashable) -> None:
+        self._strangers.pop(key, None)
+        listener, own_key = self._route(key)
+        listener.release(own_key)
+
+    def _route(self, key: Any) -> tuple[Listener, Any]:
+        return key if isinstance(key, tuple) else (self._first, key)

@@ -1,0 +1,195 @@
+"""`serve` and its `Server`: one match in real time, on a thread of yours or under asyncio."""
+
+from __future__ import annotations
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing, suppress
+from typing import Any, Self
+
+from tickwire.hosting.gate import choose_gate
+from tickwire.hosting.keys import load_or_create_key
+from tickwire.hosting.loop import Listener, Loop
+from tickwire.hosting.signals import deferred_signals
+from tickwire.model.game import Game
+from tickwire.model.schema import Schema
+from tickwire.model.settings import Settings
+from tickwire.server.server import Server as Core
+from tickwire.transport.address import DEFAULT_PORT, parse_invite
+from tickwire.transport.udp_listener import UdpListener
+
+FilePath = str | os.PathLike[str]
+
+LOOPBACK = "127.0.0.1"
+FAREWELL = 0.1  # seconds for which a stopped server answers players who missed its goodbye
+WARN_EVERY = 30.0  # seconds
+STOPPED = "the server was stopped; join again when it is back"
+FAILED = "the server failed; tell its host, who has the error"
+
+_log = logging.getLogger("tickwire")
+
+
+class Server:
+    """A match whose port is open, from `tw.serve`. It starts when you call `run`."""
+
+    def __init__(self, game: Game[Any], settings: Settings | None) -> None:
+        Schema(game)  # a wrong declaration raises before anything is opened
+        self._game, self._settings = game, settings
+        self._resources = ExitStack()
+        self._listeners: list[Listener] = []
+        self._on_start: list[Callable[[Core], object]] = []
+        self._on_turn: list[Callable[[int, float], None]] = []  # take ticks run and seconds spent
+        self._stop_reason: str | None = None
+        self._claimed = threading.Lock()  # by whichever of `run` and `close` comes first
+        self._warned = (0, -WARN_EVERY)  # dropped ticks, and when
+
+    @property
+    def invite(self) -> str:
+        """`host:port#key`, for `tw.connect`."""
+        return self._invite
+
+    def run(self) -> None:
+        """Serves until `close` or `world.finish`. An exception in the game is raised from here.
+
+        On the main thread, Ctrl-C and SIGTERM first tell the players, and then raise
+        `KeyboardInterrupt` and `SystemExit`.
+        """
+        with deferred_signals(self.close):
+            if self._start():
+                self._sleep_through()
+
+    async def run_async(self) -> None:
+        """Like `run`, on the running asyncio loop. Cancelling it stops the match."""
+        import asyncio
+
+        if self._start():
+            with closing(self._turns()) as turns:
+                for pause in turns:
+                    await asyncio.sleep(pause)
+
+    def close(self, reason: str = STOPPED) -> None:
+        """Stops the match, and tells the players `reason`. Any thread may call it.
+
+        A running server stops within a tick, and its port is free once `run` has returned.
+        """
+        if self._stop_reason is None:
+            self._stop_reason = str(reason)
+        if self._claimed.acquire(blocking=False):
+            self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _listen(
+        self, bind: str, port: int, key_file: FilePath | None, advertise: str | None
+    ) -> None:
+        key = None if key_file is None else load_or_create_key(key_file)
+        self._udp = self._resources.enter_context(closing(UdpListener(bind, port, key)))
+        self._listeners.append(self._udp)
+        self._invite = _invite(self._udp, advertise)
+
+    def _guard(self, password: str | None, ticket_secret: str | bytes | None) -> None:
+        self._gate = choose_gate(password, ticket_secret, self._udp.public_key)
+
+    def _start(self) -> bool:
+        """Runs `on_start`, unless the server was closed first."""
+        if not self._claimed.acquire(blocking=False):
+            if self._stop_reason is None:
+                raise RuntimeError("this server is already running")
+            return False
+        with self._resources:
+            self._loop = Loop(
+                self._game,
+                self._listeners,
+                time.perf_counter(),
+                settings=self._settings,
+                gate=self._gate,
+            )
+            for attach in self._on_start:
+                attach(self._loop.server)
+            self._resources = self._resources.pop_all()
+        _log.info("serving %s at %s", type(self._game).__name__, self._invite)
+        return True
+
+    def _sleep_through(self) -> None:
+        # Unlike a wait on a lock or a socket, `sleep` has a fine timer on Windows too.
+        with closing(self._turns()) as turns:
+            for pause in turns:
+                time.sleep(pause)
+
+    def _turns(self) -> Generator[float, None, None]:
+        """Runs the match to its end, and yields each pause for the caller to sleep through."""
+        loop, clock = self._loop, time.perf_counter
+        with self._resources:
+            try:
+                while self._stop_reason is None and not loop.server.closed:
+                    self._turn()
+                    yield loop.pause(clock())
+            except Exception:
+                self._stop_reason = FAILED
+                raise
+            finally:
+                self.close()
+                loop.end(self._stop_reason or STOPPED, clock())
+                _log.info("stopped at tick %d", loop.server.world.tick)
+            until = clock() + FAREWELL
+            while loop.server.world.peers and clock() < until:
+                yield loop.pause(clock())
+                loop.turn(clock())
+
+    def _turn(self) -> None:
+        core = self._loop.server
+        now, before = time.perf_counter(), core.world.tick
+        self._loop.turn(now)
+        for note in self._on_turn:
+            note(core.world.tick - before, time.perf_counter() - now)
+        dropped, (reported, when) = core.counters.dropped_ticks, self._warned
+        if dropped > reported and now - when >= WARN_EVERY:
+            self._warned = dropped, now
+            _log.warning(
+                "the server fell behind and dropped %d ticks; if that goes on, give it more CPU, "
+                "fewer players or a lower tick_rate",
+                dropped - reported,
+            )
+
+
+def serve(
+    game: Game[Any],
+    *,
+    bind: str = LOOPBACK,
+    port: int = DEFAULT_PORT,
+    advertise: str | None = None,
+    settings: Settings | None = None,
+    key_file: FilePath | None = None,
+    password: str | None = None,
+    ticket_secret: str | bytes | None = None,
+) -> Server:
+    """Opens a dedicated server: print its `invite`, then call its `run`.
+
+    `bind="0.0.0.0"` admits other machines, and port 0 picks a free port. `advertise` is the `host`
+    or `host:port` that the invite names. `key_file` keeps the invite the same across restarts.
+    """
+    server = Server(game, settings)
+    with ExitStack() as on_failure:
+        on_failure.push(server)
+        server._listen(bind, port, key_file, advertise)
+        server._guard(password, ticket_secret)
+        on_failure.pop_all()
+    return server
+
+
+def _invite(udp: UdpListener, advertise: str | None) -> str:
+    if advertise is not None:
+        place = parse_invite(advertise, udp.address[1])
+        return udp.invite_at(place.host, place.port)
+    if udp.everywhere:
+        with suppress(ValueError):
+            return udp.invite_at(parse_invite(socket.gethostname()).host)
+    return udp.invite

@@ -1,0 +1,43 @@
+"""Holds Ctrl-C and SIGTERM back until a server has stopped cleanly."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_DEFAULTS = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
+
+
+@contextmanager
+def deferred_signals(stop: Callable[[], None]) -> Iterator[None]:
+    """The first signal calls `stop`, and raises when the block ends. A second acts as usual.
+
+    A signal that the program handles or ignores is left alone.
+    """
+    caught: list[int] = []
+    taken = [
+        number
+        for number, default in _DEFAULTS.items()
+        if threading.current_thread() is threading.main_thread()
+        and signal.getsignal(number) == default
+    ]
+
+    def restore() -> None:
+        for number in taken:
+            signal.signal(number, _DEFAULTS[number])  # type: ignore[arg-type]
+
+    def handle(number: int, frame: object) -> None:
+        caught.append(number)
+        restore()
+        stop()
+
+    for number in taken:
+        signal.signal(number, handle)
+    try:
+        yield
+    finally:
+        restore()
+    if caught:
+        raise KeyboardInterrupt if caught[0] == signal.SIGINT else SystemExit(0)
