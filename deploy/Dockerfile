@@ -18,4 +18,4 @@ COPY ${GAME} game.py
 ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1
 USER 10001
 EXPOSE 7777/udp
-ENTRYPOINT ["tickwire", "serve", "game.py", "--host", "0.0.0.0", "--port", "7777"]
+ENTRYPOINT ["tickwire", "serve", "game.py", "--bind", "0.0.0.0", "--port", "7777"]

@@ -12,7 +12,7 @@ import os
 import subprocess
 import sys
 
-from tickwire.hosting.tickets import sign_ticket
+import tickwire as tw
 
 KEY_ANNOTATION = "agones.dev/sdk-tickwire-key"
 
@@ -47,9 +47,9 @@ def allocate(fleet, create):
 
 def make_match(players, secret, fleet="tickwire", create=kubectl_create):
     for player in players:  # a bad secret or identity should fail before it costs a server
-        sign_ticket(secret, "localhost#" + "A" * 43, player)
+        tw.sign_ticket(secret, "localhost#" + "A" * 43, player)
     invite = allocate(fleet, create)
-    tickets = {player: sign_ticket(secret, invite, player) for player in players}
+    tickets = {player: tw.sign_ticket(secret, invite, player) for player in players}
     return {"invite": invite, "tickets": tickets}
 
 

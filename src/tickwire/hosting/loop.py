@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from tickwire.hosting.gate import Gate
 from tickwire.model.game import Game
@@ -89,7 +89,7 @@ class Loop:
         for other in self._others:
             self._deliver([((other, key), packet) for key, packet in other.receive(now)], now)
             for key in other.lost():
-                server.lose((other, key), now)
+                server.lose(cast(Hashable, (other, key)), now)
         self._send(server.advance(now), now)
         for key in server.released():
             self._release(key)

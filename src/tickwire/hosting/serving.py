@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from tickwire.hosting.gate import choose_gate
 from tickwire.hosting.keys import load_or_create_key
@@ -33,6 +33,17 @@ FAILED = "the server failed; tell its host, who has the error"
 _log = logging.getLogger("tickwire")
 
 
+class _Part(Protocol):
+    """Something that follows a match from start to end."""
+
+    def attach(self, server: Core) -> None: ...
+
+    def turned(self, ticks: int, seconds: float) -> None:
+        """Takes how many ticks a turn of the loop ran, and how long it took."""
+
+    def close(self) -> None: ...
+
+
 class Server:
     """A match whose port is open, from `tw.serve`. It starts when you call `run`."""
 
@@ -42,7 +53,7 @@ class Server:
         self._resources = ExitStack()
         self._listeners: list[Listener] = []
         self._on_start: list[Callable[[Core], object]] = []
-        self._on_turn: list[Callable[[int, float], None]] = []  # take ticks run and seconds spent
+        self._on_turn: list[Callable[[int, float], None]] = []
         self._stop_reason: str | None = None
         self._claimed = threading.Lock()  # by whichever of `run` and `close` comes first
         self._warned = (0, -WARN_EVERY)  # dropped ticks, and when
@@ -98,6 +109,22 @@ class Server:
     def _guard(self, password: str | None, ticket_secret: str | bytes | None) -> None:
         self._gate = choose_gate(password, ticket_secret, self._udp.public_key)
 
+    def _equip(self, metrics: int | str | None, agones: bool) -> None:
+        # Imported only on demand: both bring in much of the standard library's HTTP code.
+        if agones:
+            from tickwire.hosting.fleet import FleetMember
+
+            self._add(FleetMember(self._udp.public_key))
+        if metrics is not None:
+            from tickwire.hosting.metrics import Metrics
+
+            self._add(Metrics(metrics, self._listeners))
+
+    def _add(self, part: _Part) -> None:
+        self._resources.callback(part.close)
+        self._on_start.append(part.attach)
+        self._on_turn.append(part.turned)
+
     def _start(self) -> bool:
         """Runs `on_start`, unless the server was closed first."""
         if not self._claimed.acquire(blocking=False):
@@ -115,7 +142,10 @@ class Server:
             for attach in self._on_start:
                 attach(self._loop.server)
             self._resources = self._resources.pop_all()
-        _log.info("serving %s at %s", type(self._game).__name__, self._invite)
+        name, rate = type(self._game).__name__, self._loop.server.settings.tick_rate
+        _log.info(
+            "serving %s on UDP port %d, at %g ticks a second", name, self._udp.address[1], rate
+        )
         return True
 
     def _sleep_through(self) -> None:
@@ -170,17 +200,21 @@ def serve(
     key_file: FilePath | None = None,
     password: str | None = None,
     ticket_secret: str | bytes | None = None,
+    metrics: int | str | None = None,
+    agones: bool = False,
 ) -> Server:
     """Opens a dedicated server: print its `invite`, then call its `run`.
 
     `bind="0.0.0.0"` admits other machines, and port 0 picks a free port. `advertise` is the `host`
     or `host:port` that the invite names. `key_file` keeps the invite the same across restarts.
+    `metrics` is a port on loopback, or `host:port`, for Prometheus.
     """
     server = Server(game, settings)
     with ExitStack() as on_failure:
         on_failure.push(server)
         server._listen(bind, port, key_file, advertise)
         server._guard(password, ticket_secret)
+        server._equip(metrics, agones)
         on_failure.pop_all()
     return server
 

@@ -155,7 +155,8 @@ class Acceptor:
             return
         newest = counter >= connection.session.expected
         payload = self._open(connection, kind, counter, datagram, now)
-        if payload is None or not (connection.key or self._finish(connection)):
+        # Only DATA finishes a handshake, so that the caller hears of every key and can release it.
+        if payload is None or not (connection.key or (kind == _DATA and self._finish(connection))):
             return
         if kind == _PATH:
             self._check_proof(connection, payload, address)
@@ -182,7 +183,8 @@ class Acceptor:
         # Charged only now, or a forger could spend a player's allowance.
         connection.packet_allowance -= 1
         connection.byte_allowance -= len(datagram)
-        connection.heard = now
+        if kind == _DATA:
+            connection.heard = now
         return payload
 
     def _challenge(self, connection: _Connection, address: Address, size: int, now: float) -> None:

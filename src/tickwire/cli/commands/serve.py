@@ -37,6 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--advertise", metavar="HOST[:PORT]", help="the address that the invite names")
     add("--key-file", metavar="FILE", help="keep the key here, so the invite survives a restart")
     add("--password", help=f"admit only those who know it; safer in ${PASSWORD_VARIABLE}")
+    add("--metrics", metavar="[HOST:]PORT", help="serve Prometheus metrics; HOST is 127.0.0.1")
+    add("--agones", action="store_true", help="report to the Agones sidecar")
     add(
         "--log-level",
         choices=["debug", "info", "warning", "error"],
@@ -62,6 +64,8 @@ def run(options: argparse.Namespace) -> int:
             key_file=options.key_file,
             password=password,
             ticket_secret=os.environ.get(SECRET_VARIABLE),
+            metrics=options.metrics,
+            agones=options.agones,
         )
     # The invite comes once signals are handled, so whoever waits for it can stop the server.
     server._on_start.append(lambda core: _announce(server, options))
