@@ -22,7 +22,7 @@ cdef class Mirror(Replica):
     cdef readonly dict owned
     cdef readonly list acks
     cdef list _read
-    cdef dict _slots
+    cdef readonly dict _slots
     cdef bint _replace
 
     @cython.locals(reader=Reader, header=Header)

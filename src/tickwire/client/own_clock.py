@@ -6,6 +6,7 @@ difference does not depend on the client's pace, so following it cannot oscillat
 
 from __future__ import annotations
 
+import math
 from collections import deque
 
 from tickwire.client.pace import Pace, quantile
@@ -14,11 +15,18 @@ from tickwire.wire.snapshot import Header
 
 WINDOW = 1.5  # seconds of reports
 IN_TIME = 0.9  # the share of reports to allow for; later inputs cost the avatar a short wait
+MAX_SPREAD = 0.07  # seconds above the median; a backlog that drains is no reason to run ahead
 MARGIN = 0.75  # ticks
 HURRY = 0.05
 SETTLE = 0.5
 MAX_SILENCE = 1.0  # seconds of prediction without a snapshot
 MAX_AHEAD = 2.5  # seconds ahead of the newest snapshot
+
+QUEUE = 0.06  # seconds
+QUEUE_REPORTS = 8
+FORGET = 0.004  # how fast the fastest arrival ages, so that a longer path is not a queue for good
+SPARING_RATE = 32  # packets a second
+SPARE_FOR = 30.0  # seconds
 
 
 class OwnClock:
@@ -31,6 +39,7 @@ class OwnClock:
         self._offsets: deque[float] = deque(maxlen=max(8, int(WINDOW * settings.snapshot_rate)))
         self._offset = 0.0  # from an input's due time here to its arrival there
         self._newest = self._dropped = 0
+        self._fastest, self._reported, self._sparing_until = math.inf, 0.0, -math.inf
         self._made: dict[int, tuple[float, float]] = {}  # when each input was due, and was sent
 
     def made(self, number: int, local: float) -> None:
@@ -45,11 +54,25 @@ class OwnClock:
         if header.timed in self._made:
             due, sent = self._made[header.timed]
             self._offsets.append(header.arrived + header.dropped - due)
-            self._offset = quantile(sorted(self._offsets), IN_TIME)
+            ordered = sorted(self._offsets)
+            ceiling = quantile(ordered, 0.5) + MAX_SPREAD * self._rate
+            self._offset = min(quantile(ordered, IN_TIME), ceiling)
+            self._watch_queue(local)
             trip = (local - sent - (header.tick - header.arrived)) / self._rate
             self.rtt += (max(0.0, min(trip, MAX_AHEAD)) - self.rtt) * 0.1
         elif not self._offsets:
             self._offset = header.tick + header.dropped - local + self.rtt * self._rate + 1
+
+    def _watch_queue(self, local: float) -> None:
+        """Notices a queue on the uplink: even the fastest recent inputs are slow."""
+        self._fastest = min(self._offsets[-1], self._fastest + FORGET * (local - self._reported))
+        self._reported = local
+        if min(list(self._offsets)[-QUEUE_REPORTS:]) > self._fastest + QUEUE * self._rate:
+            self._sparing_until = local + SPARE_FOR * self._rate
+
+    def ticks_per_packet(self, local: float) -> int:
+        """One, unless the uplink has lately been too thin for that."""
+        return max(2, round(self._rate / SPARING_RATE)) if local < self._sparing_until else 1
 
     def advance(self, local: float) -> float:
         """Own time for a frame."""

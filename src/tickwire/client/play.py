@@ -85,7 +85,7 @@ class Play:
         self._input_bits = 0  # the most that an input has taken
         self._last_cells: tuple[Any, ...] = ()
         self._sent_at = -math.inf
-        self._due = False
+        self._unsent = 0  # inputs
 
     def receive(self, packet: bytes, now: float) -> None:
         """Reads a snapshot."""
@@ -148,14 +148,16 @@ class Play:
         rig, step = self._rig, header.step
         rig.doors = header.doors
         truth, predicted = rig.truth(step), rig.poses.get(step)
-        rig.confirm(step)
+        recovered = rig.confirm(step, header.received)
         if predicted is not None and self._watcher is not None:
             self._watcher.compared(step, predicted, truth)
-        if predicted != truth:
+        if predicted != truth or recovered or not self.settings.reconciliation:
+            if predicted is not None and corrected(predicted, truth):
+                rig.expect_fill(step, header.received)
             looks = self._smoother.capture(self._own, now)
             rig.replay(step, truth)
             jumped = self._smoother.absorb(looks, self._own, now)
-            if predicted is not None:
+            if predicted is not None and predicted != truth:
                 self._meter.replays += 1
                 if corrected(predicted, truth):
                     self._meter.corrections += 1
@@ -181,13 +183,15 @@ class Play:
             else:
                 rig.run(*self._controls.take())
                 self._own_clock.made(rig.number, local)
-            self._due = True
+            self._unsent += 1
 
     def packet(self, now: float) -> bytes | None:
-        """The packet to send after a frame: one per tick, even while own time waits."""
-        if self._header is None or not (self._due or now - self._sent_at > 2 / self._rate):
+        """The packet to send after a frame: normally one per tick, even while own time waits."""
+        ticks = self._own_clock.ticks_per_packet(now * self._rate)
+        overdue = now - self._sent_at > (ticks + 1) / self._rate
+        if self._header is None or not (self._unsent >= ticks or overdue):
             return None
-        self._due, self._sent_at = False, now
+        self._unsent, self._sent_at = 0, now
         writer, commands = self._writer, self._rig.commands
         writer.clear()
         writer.bits(INPUTS, 8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,8 @@ from tickwire.wire.inputs import Command, Stamp
 
 Pose = dict[int, tuple[Layout, tuple[Any, ...]]]
 
+SHORT_OUTAGE = 0.2  # seconds
+
 
 class Predictor(Rig):
     """The player's rig, with the inputs that the server has yet to run."""
@@ -30,6 +33,8 @@ class Predictor(Rig):
         self._ledger = ledger
         self._sampler = Sampler(settings)
         self._reconciled = -1  # the snapshot that was last compared
+        self._delivered: Command | None = None  # the newest that reached the server in time
+        self._filled_until = -math.inf  # the inputs that the server is expected to fill in
 
     def run(self, cells: tuple[Any, ...], stamp: Stamp) -> None:
         """Predicts the next input."""
@@ -37,7 +42,11 @@ class Predictor(Rig):
         self._predict(self.commands[-1])
 
     def _predict(self, command: Command) -> None:
-        self.step(command.cells, command.stamp)
+        cells = command.cells
+        if self._delivered is not None and command.number <= self._filled_until:
+            held = (command.number - self._delivered.number) * self.dt <= self.settings.input_hold
+            cells = (self.schema.held if held else self.schema.neutral)(self._delivered.cells)
+        self.step(cells, command.stamp)
         if self.settings.prediction:
             for notice in self.notices:
                 self._ledger.predict(notice)
@@ -70,10 +79,27 @@ class Predictor(Rig):
         self._reconciled = mirror.newest
         return pose
 
-    def confirm(self, step: int) -> None:
-        """Forgets the inputs that the server has run."""
+    def confirm(self, step: int, received: int) -> bool:
+        """Forgets the inputs that the server has run. Says whether an expected fill has ended."""
+        expected = self._filled_until > step
+        if received >= step:
+            self._filled_until = -math.inf
         if self.commands:
-            del self.commands[: max(0, step + 1 - self.commands[0].number)]
+            first = self.commands[0].number
+            if first <= received <= self.commands[-1].number:
+                self._delivered = self.commands[received - first]
+            del self.commands[: max(0, step + 1 - first)]
+        return expected and self._filled_until <= step
+
+    def expect_fill(self, step: int, received: int) -> None:
+        """Predicts that the server, which is filling in for lost inputs, will go on doing so.
+
+        The inputs are still sent. Predicting them would be wrong again at every snapshot, and
+        would show shots that never happen. Most outages are short; one that is not may be long.
+        """
+        if self._delivered is not None and step > received:
+            first = self._filled_until == -math.inf
+            self._filled_until = step + SHORT_OUTAGE / self.dt if first else math.inf
 
     def replay(self, step: int, pose: Pose) -> None:
         """Takes the server's pose after input `step`, and runs the later inputs again."""

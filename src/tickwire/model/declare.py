@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 import typing
 from typing import Any
@@ -57,7 +58,7 @@ def _declarations(cls: RecordType, scope: dict[str, Any]) -> dict[str, tuple[Any
     for base in reversed(cls.__mro__[1:]):
         found.update(vars(base).get("_declarations", {}))
     hints = {name: hint for name, (hint, _) in found.items() if name in vars(cls)}
-    for name, annotation in cls.__annotations__.items():
+    for name, annotation in inspect.get_annotations(cls).items():
         hint = _resolve(cls, name, annotation, scope)
         if hint is not typing.ClassVar and typing.get_origin(hint) is not typing.ClassVar:
             hints[name] = hint

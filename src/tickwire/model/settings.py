@@ -58,7 +58,7 @@ class Settings:
     """What a shot is judged against. The classic methods are there for comparison."""
     input_grace: float = 0.2
     """How long an avatar may wait for late inputs before the server fills in."""
-    input_hold: float = 0.25
+    input_hold: float = 0.5
     """How long the server fills in with the last input, before it turns to a neutral one."""
     correction_time: float = 0.1
     """The time in which the drawn part of a correction shrinks to about a third."""

@@ -20,7 +20,7 @@ cdef class StampGuard:
         earliest=int64_t,
     )
     cpdef Stamp check(self, Command command, int64_t tick, int64_t acked)
-    @cython.locals(change=int64_t)
+    @cython.locals(change=int64_t, gap=int64_t)
     cdef int64_t _drift(self, int64_t drawn, int64_t own, int64_t tick) except? -1
     @cython.locals(own=int64_t, earliest=int64_t)
     cpdef Stamp invent(self, int64_t number, int64_t tick, int64_t acked)

@@ -54,7 +54,9 @@ class StampGuard:
     def _drift(self, drawn: int, own: int, tick: int) -> int:
         """Drawn time, held to a slow change of its gap to own time."""
         self._slack = min(self._slack, SLACK * FRACTION) + DRIFT * (own - self.last.own)
-        change = own - drawn - self._gap
+        # A view that is too old to be granted counts as the oldest that can be.
+        gap = max(0, min(own - drawn, int((self._max_rewind + SLACK) * FRACTION)))
+        change = gap - self._gap
         if self._gap < 0:
             pass
         elif abs(change) <= self._slack:
@@ -62,10 +64,9 @@ class StampGuard:
         elif tick >= self._resync_at:
             self._resync_at = tick + self._resync_every
         else:
-            drawn = own - self._gap - int(self._slack if change > 0 else -self._slack)
-            self._slack = 0.0
-        # A view that is too old to be granted sets no precedent.
-        self._gap = max(0, min(own - drawn, int((self._max_rewind + SLACK) * FRACTION)))
+            gap = self._gap + int(self._slack if change > 0 else -self._slack)
+            drawn, self._slack = own - gap, 0.0
+        self._gap = gap
         return drawn
 
     def invent(self, number: int, tick: int, acked: int) -> Stamp:

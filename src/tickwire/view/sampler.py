@@ -15,8 +15,8 @@ from tickwire.model.settings import Settings
 from tickwire.view.blend import Mix
 from tickwire.wire.track import Sample, Track
 
-SHORTEST_EASE = 0.1  # seconds; in between, an ease lasts as long as the guess did
-LONGEST_EASE = 0.5
+SHORTEST_EASE = 0.1  # seconds; in between, an ease lasts a quarter as long as the guess did
+LONGEST_EASE = 0.4
 TRUSTED_SNAPSHOTS = 3  # a blend across a longer hole is a guess
 
 
@@ -69,7 +69,7 @@ class Sampler:
             age = max(0.0, moment.time - first_use)
             if age >= self._longest:
                 break
-            length = max(self._shortest, min(self._longest, first_use - start))
+            length = max(self._shortest, min(self._longest, (first_use - start) / 4))
             if age >= length or tick > moment.newest:
                 continue
             guessed, still = True, False
