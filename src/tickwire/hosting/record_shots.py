@@ -1,0 +1,198 @@
+"""Notes the queries on `tick.seen` for a recording, with the hitboxes of those near each one.
+
+Only the game's code knows its hitboxes, so this runs in the tick. A rocket or a beam asks in every
+tick: such a run of misses is kept as one shot, the nearest.
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from tickwire.geometry.shapes import Ball, Capsule, in_space
+from tickwire.model.settings import Settings
+from tickwire.simulation.seen import Query, Seen
+from tickwire.view.cover import hidden
+from tickwire.view.queries import Probe, hitboxes
+from tickwire.view.sampler import Sampler
+from tickwire.wire.protocol import FRACTION
+
+log = logging.getLogger("tickwire.recording")
+
+NEAR = 6  # radii from a query, within which a state may be what it was meant for
+BYSTANDERS = 3
+MAX_HITS = 256
+FAR = 1e12  # stands for an endless ray
+
+
+@dataclass(slots=True)
+class _Run:
+    """The misses of one query in consecutive inputs, and the nearest of them."""
+
+    seat: Any
+    number: int  # of its latest input
+    began: int
+    flying: bool  # whether something other than the avatar asks
+    blocked: bool
+    shot: dict[str, Any]
+    gap: float
+    count: int = 0
+
+
+class ShotLog:
+    """Collects shots as plain data."""
+
+    def __init__(self, world: Any, settings: Settings) -> None:
+        self._world = world
+        self._rate = settings.tick_rate
+        self._sampler = Sampler(settings)
+        radii = [layout.cls.radius for layout in world._schema.public if layout.reach > 0]
+        self._margin = NEAR * max(radii, default=0.0)
+        self._runs: dict[tuple[int, int, bool], _Run] = {}
+        self._ready: list[dict[str, Any]] = []
+        self._warned = False
+
+    def add(self, query: Query) -> None:
+        """Takes a query while its step is running."""
+        try:
+            self._add(query)
+        except Exception as error:
+            # `hitboxes` is called here on states that the match itself may never ask about.
+            if not self._warned:
+                log.warning("a shot was left out of the recording: %r", error)
+            self._warned = True
+
+    def take(self, tick: int | None) -> list[dict[str, Any]]:
+        """The shots that are complete after a tick, or all of them."""
+        for key, run in list(self._runs.items()):
+            over = tick is None or run.seat.number > run.number or run.seat.gone
+            if over or (tick and tick - run.began >= self._rate and _tells(run)):
+                self._finish(self._runs.pop(key))
+        ready, self._ready = self._ready, []
+        return ready
+
+    def _finish(self, run: _Run) -> None:
+        self._ready.append({**run.shot, "queries": run.count})
+
+    def _add(self, query: Query) -> None:
+        seat: Any = query.seen._rig
+        probe, drawn = query.probe, self._drawn(query, seat)
+        near = self._near(query.seen, probe)
+        if drawn is not query.seen:
+            near = sorted(near + self._near(drawn, probe))
+        gap = near[0][0] if near else math.inf
+        blocked = any(hit.blocked for hit in query.hits)
+        flying = query.source != seat.avatar
+        # Ordinals count a whole input's queries, so a projectile's shifts as others come and go.
+        key = (query.source, 0 if flying else query.ordinal, probe.direction is None)
+        run = self._runs.get(key)
+        if any(hit.target for hit in query.hits) or (drawn is not query.seen and gap <= 0):
+            if self._runs.pop(key, None) and run and not flying:
+                self._finish(run)
+            self._ready.append(self._shot(query, drawn, near))
+            return
+        if run and run.blocked != blocked:
+            if _tells(run):
+                self._finish(run)
+            run = None
+        if run is None:
+            shot = self._shot(query, drawn, near)
+            run = self._runs[key] = _Run(seat, 0, self._world.tick, flying, blocked, shot, gap)
+        elif gap < run.gap:
+            run.shot, run.gap = self._shot(query, drawn, near), gap
+        run.number, run.count = query.number, run.count + 1
+
+    def _drawn(self, query: Query, seat: Any) -> Seen:
+        """The view that the client says it had: the judged one, unless that was substituted."""
+        judged_as_seen = query.claimed is None and seat.settings.rewind == "view"
+        if judged_as_seen or seat.command is None or seat.connection is None:
+            return query.seen
+        feed, stamp = seat.connection.feed, seat.command.stamp
+        return Seen(seat, query.seen._state, feed, self._sampler, stamp, None)
+
+    def _near(self, seen: Seen, probe: Probe) -> list[tuple[float, int]]:
+        """About how far the query passes from each state round it, nearest first."""
+        half = 0.0 if probe.direction is None else min(probe.extent, FAR) / 2
+        middle = probe.along(half)
+        around = Probe(middle, None, (half or probe.extent) + self._margin)
+        gaps = [(_gap(probe, s), s._id) for s in seen._candidates(around) if s.radius > 0]
+        return sorted(gaps)[:BYSTANDERS]
+
+    def _shot(self, query: Query, drawn: Seen, near: list[tuple[float, int]]) -> dict[str, Any]:
+        seen, probe, world = query.seen, query.probe, self._world
+        seat: Any = seen._rig
+        pairs = zip(query.hits[:MAX_HITS], query.verdicts, strict=False)
+        hits = [self._hit(probe, hit, verdict) for hit, verdict in pairs if hit.target]
+        ids = dict.fromkeys([hit["target"] for hit in hits] + [id for _, id in near])
+        clamped = None
+        if query.claimed is not None and seat.settings.rewind == "view":
+            clamped = (seat.stamp.drawn - query.claimed.drawn) / FRACTION / self._rate
+        ray = probe.direction is not None
+        return {
+            "tick": world.tick,
+            "input": query.number,
+            "ordinal": query.ordinal,
+            "player": int(query.peer),
+            "source": query.source,
+            "type": type(seen._state).__name__,
+            "origin": list(probe.origin),
+            "direction": list(probe.direction or ()) if ray else None,
+            "extent": min(probe.extent, FAR),
+            "stop": min(query.hits[0].distance if ray else probe.extent, FAR),
+            "blocked": ray and query.hits[0].blocked,
+            "hits": hits,
+            "method": seat.settings.rewind,
+            "rewind": query.rewind,
+            "clamped": clamped,
+            "levels": [_pose(each.level) for each in (drawn, seen, world)],
+            "bodies": [self._body(id, drawn, seen) for id in ids],
+            "queries": 1,
+        }
+
+    def _hit(self, probe: Probe, hit: Any, verdict: str) -> dict[str, Any]:
+        victim = self._world._find(hit.target)
+        covered = verdict != "dead" and hidden(self._world.level, probe.origin, victim)
+        return {"target": hit.target, "part": hit.part, "overruled": verdict, "covered": covered}
+
+    def _body(self, id: int, drawn: Seen, seen: Seen) -> dict[str, Any]:
+        judged = seen._find(id)
+        states = [judged if drawn is seen else drawn._find(id), judged, self._world._find(id)]
+        known = next(state for state in states if state is not None)
+        return {
+            "id": id,
+            "type": type(known).__name__,
+            "player": int(known._owner or 0),
+            "shapes": [
+                list(map(_shape, hitboxes(s))) if s and s.radius > 0 else [] for s in states
+            ],
+        }
+
+
+def _tells(run: _Run) -> bool:
+    """Whether a run says more than that a projectile was on its way."""
+    return not run.flying or run.blocked or run.gap < math.inf
+
+
+def _gap(probe: Probe, state: Any) -> float:
+    x, y, z = in_space(state.position)
+    x, y, z = x - probe.x, y - probe.y, z - probe.z
+    along = max(0.0, min(probe.extent, x * probe.dx + y * probe.dy + z * probe.dz))
+    distance = math.hypot(x - along * probe.dx, y - along * probe.dy, z - along * probe.dz)
+    return float(distance - state.radius - (probe.extent if probe.direction is None else 0.0))
+
+
+def _pose(level: Any) -> list[Any]:
+    return [level._seconds, level._open]
+
+
+def _shape(shape: Any) -> list[Any]:
+    name = str(shape.name)
+    if isinstance(shape, Ball):
+        return ["ball", name, list(shape.center), shape.radius]
+    if isinstance(shape, Capsule):
+        return ["capsule", name, list(shape.start), list(shape.end), shape.radius]
+    turn = shape.rotation
+    turn = turn if turn is None or isinstance(turn, (int, float)) else list(map(float, turn))
+    return ["box", name, list(shape.center), list(shape.size), turn]
