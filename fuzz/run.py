@@ -1,8 +1,10 @@
 """Fuzzes one parser with atheris: `python fuzz/run.py TARGET SECONDS`.
 
 A target is a function of bytes in the `TARGETS` of a `*_targets.py` file here. It raises on a
-fault. Compiled kernels report no coverage, so run with TICKWIRE_PURE=1 first: the corpus that this
-leaves in build/fuzz/ then drives the compiled run. A failing input is saved there too.
+fault. That file's `SEEDS` may give it a function that yields its first inputs.
+
+Compiled kernels report no coverage, so run with TICKWIRE_PURE=1 first: the corpus that this leaves in
+build/fuzz/ then drives the compiled run. A failing input is saved there too.
 """
 
 import argparse
@@ -20,11 +22,11 @@ MAX_MEMORY_MB = 1024
 MAX_INPUT_SIZE = 4096
 
 
-def find_targets():
-    targets = {}
+def gather(table):
+    entries = {}
     for file in sorted(HERE.glob("*_targets.py")):
-        targets |= importlib.import_module(file.stem).TARGETS
-    return targets
+        entries |= getattr(importlib.import_module(file.stem), table, {})
+    return entries
 
 
 def instrument(target):
@@ -37,7 +39,7 @@ def instrument(target):
 
 
 def main():
-    targets = find_targets()
+    targets = gather("TARGETS")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("target", choices=targets)
     parser.add_argument("seconds", type=int)
@@ -46,6 +48,8 @@ def main():
         parser.error("fuzz for at least 1 second")
     corpus = HERE.parent / "build" / "fuzz" / arguments.target
     corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(gather("SEEDS").get(arguments.target, list)()):
+        (corpus / f"seed-{number}").write_bytes(seed)
     instrument(targets[arguments.target])
     options = [
         f"-max_total_time={arguments.seconds}",
@@ -53,6 +57,7 @@ def main():
         f"-rss_limit_mb={MAX_MEMORY_MB}",
         f"-max_len={MAX_INPUT_SIZE}",
         "-len_control=0",
+        "-print_final_stats=1",
         f"-artifact_prefix={corpus}-",
     ]
     atheris.Setup([sys.argv[0], *options, str(corpus)], targets[arguments.target])

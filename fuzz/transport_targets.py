@@ -188,7 +188,13 @@ def key_file(data):
             assert "server.key" in str(error)
 
 
-TARGETS = {
-    target.__name__: target
-    for target in (secure_layer, hostile_client, hostile_server, invite, ticket, key_file)
-}
+PARTS = (secure_layer, hostile_client, hostile_server, invite, ticket, key_file)
+
+
+def transport(data):
+    """All of the above in one run: the first byte picks."""
+    if data:
+        PARTS[data[0] % len(PARTS)](data[1:])
+
+
+TARGETS = {target.__name__: target for target in (*PARTS, transport)}
