@@ -58,7 +58,7 @@ def _platforms() -> Iterator[tw.Level]:
 LEVEL = tw.Level(*_shell(), *(part for q in QUARTERS for part in _quarter(*q)), *_platforms())
 
 SPAWNS = tuple(
-    tw.Vector3(x * a, 0, z * b) for a, b in ((14, 13), (20.3, 4), (8, 19.5)) for x, z in QUARTERS
+    tw.Vector3(x * a, 0, z * b) for a, b in ((19, 16), (20.5, 2), (9, 15)) for x, z in QUARTERS
 )
 
 # One quarter of the places that bots walk between. The rest are its mirror images.
