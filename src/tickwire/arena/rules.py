@@ -94,9 +94,9 @@ class Arena(tw.Game[Fighter]):
                 fighter.shielded = False
         if world.tick % round(1 / world.dt) == 0:
             for score in world.all(Score):
-                fighter = world.get(score.fighter, Fighter)
-                if fighter and fighter.owner:
-                    score.ping = round(fighter.owner.rtt * 1000)
+                player = world.get(score.fighter, Fighter)
+                if player and player.owner:
+                    score.ping = round(player.owner.rtt * 1000)
 
     def bot(self, frame: tw.Frame[Fighter], bot: tw.Bot) -> Controls:
         if "brain" not in bot.memory:

@@ -20,7 +20,7 @@ class Figures:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._gaits: dict[int, tuple[tw.Vector3, float, float]] = {}  # position, phase, vigour
+        self._gaits: dict[tw.Id, tuple[tw.Vector3, float, float]] = {}  # position, phase, vigour
 
     def advance(self, frame: tw.Frame[Fighter], dt: float) -> None:
         """Takes a new frame."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import raylib as rl
+from raylib.defines import RL_TRIANGLES
 
 import tickwire as tw
 from tickwire.arena.window import shading
@@ -103,9 +104,9 @@ def _shadow_map(parts: Sequence[tw.LevelPart]) -> Any:
     rl.BeginTextureMode(target)
     rl.ClearBackground((0, 0, 0, 255))
     rl.BeginMode3D(((0, 20, 0), (0, 0, 0), (0, 0, -1), shading.SHADOW_SPAN, rl.CAMERA_ORTHOGRAPHIC))
-    rl.rlBegin(rl.RL_TRIANGLES)
+    rl.rlBegin(RL_TRIANGLES)
     for x, y, z in (point for part in parts for face in part.faces for point in face):
-        rl.rlColor4ub(round(255 * max(0, y) / shading.SHADOW_TOP), 0, 0, 255)
+        rl.rlColor3f(max(0, y) / shading.SHADOW_TOP, 0, 0)
         rl.rlVertex3f(x - shading.SUN.x * y, y, z - shading.SUN.z * y)
     rl.rlEnd()
     rl.EndMode3D()
