@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tickwire.model.peer import plain_text
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tickwire.lab.report import Report
 
 MAX_COLUMNS = 8  # of players; `--json` has them all
-HEADING_WIDTH = 14
+NAME_WIDTH = 14
+LINK_WIDTH = 20
 
 
 def print_report(report: Report, as_json: bool) -> None:
@@ -22,6 +23,7 @@ def print_report(report: Report, as_json: bool) -> None:
         print_json(report_data(report))
         return
     from tickwire.lab.figures import FIGURES, written
+    from tickwire.lab.report import figures_of
 
     count = len(report.players) or 1
     links = plain_text(report.link, 1000)
@@ -30,16 +32,33 @@ def print_report(report: Report, as_json: bool) -> None:
     players = report.players[:MAX_COLUMNS] if mixed else ()
     rows = []
     if players:
-        rows.append(["", "all", *(plain_text(each.name, HEADING_WIDTH) for each in players)])
-        rows.append(["", "", *(plain_text(each.link, 1000)[-HEADING_WIDTH:] for each in players)])
+        rows.append(["", "all", *(plain_text(each.name, NAME_WIDTH) for each in players)])
+        rows.append(["", "", *(_shortened(each.link) for each in players)])
     group = ""
     for key, figure in FIGURES.items():
         if figure.group != group:
             group = figure.group
             rows += [[""], [group]]
-        values = [written(each, key) for each in (report, *players)]
+        values = [written(figures_of(each), key) for each in (report, *players)]
         rows.append([f"  {key}", *values, *([] if players else [figure.meaning])])
     print_table(rows, left=(0,) if players else (0, 2))
+
+
+def _shortened(link: str) -> str:
+    text = plain_text(link, 1000)
+    return text if len(text) <= LINK_WIDTH else text[: LINK_WIDTH - 3] + "..."
+
+
+def print_figures(rows: Mapping[str, Mapping[str, Any] | None], keys: Sequence[str]) -> None:
+    """Prints these figures for each named row. A row with none is a heading."""
+    from tickwire.lab.figures import written
+
+    # Each key is split over two lines, to fit a terminal.
+    halves = [key.replace("_per_second", "/s").rpartition("_") for key in keys]
+    table = [["", *(half[0] + half[1] for half in halves)], ["", *(half[2] for half in halves)]]
+    for name, figures in rows.items():
+        table.append([name, *(written(figures, key) for key in keys)] if figures else [name])
+    print_table(table)
 
 
 def report_data(report: Report) -> dict[str, Any]:

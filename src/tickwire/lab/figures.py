@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 
@@ -12,6 +12,10 @@ def count(value: float) -> str:
 
 def amount(value: float) -> str:
     return count(value) if abs(value) >= 1000 else f"{value:.3g}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.3f}"
 
 
 def percent(value: float) -> str:
@@ -47,11 +51,16 @@ FIGURES = {
         snaps=(count, "corrections too large to ease"),
         prediction_error_mean=(amount, "distance from predicted to true position"),
         prediction_error_max=(amount, "the largest such distance"),
+        own_jerkiness=(ratio, "change of drawn velocity per frame, over speed"),
+        divergences=(count, "steps that differed with nothing to excuse it"),
     ),
     **_group(
         "Others",
         interpolation_delay=(milliseconds, "drawn time behind the fastest snapshots"),
         buffer_empty=(percent, "time with no later snapshot to draw towards"),
+        jerkiness=(ratio, "change of drawn velocity per frame, over speed"),
+        frozen=(percent, "time drawn still while truly moving"),
+        peekers_advantage=(milliseconds, "how much sooner who steps out sees who waits"),
     ),
     **_group(
         "Shots",
@@ -73,8 +82,14 @@ FIGURES = {
     ),
 }
 
+ALL_FIGURES = {
+    **FIGURES,
+    "input_delay": Figure("Own avatar", milliseconds, "from new controls to a frame that shows it"),
+    "server_cpu": Figure("Server", percent, "of one core"),
+}
+"""With those that only a comparison or a sweep measures."""
 
-def written(report: Any, key: str) -> str:
-    """A report's figure with its unit, or a dash where there was nothing to measure."""
-    value = getattr(report, key)
-    return "-" if value is None else FIGURES[key].unit(value)
+
+def written(figures: Mapping[str, Any], key: str) -> str:
+    """A figure with its unit, or a dash where there was nothing to measure."""
+    return "-" if figures[key] is None else ALL_FIGURES[key].unit(figures[key])

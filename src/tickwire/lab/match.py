@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from random import Random
-from typing import Any, Generic
+from typing import Any, Generic, Self
 
 from tickwire.client.client import Client
+from tickwire.client.predictor import Pose
+from tickwire.hosting.recorder import Recorder
 from tickwire.lab.bots import Driver
+from tickwire.lab.causes import Suspects
+from tickwire.lab.determinism import Audit
+from tickwire.lab.peeks import Peeks
 from tickwire.lab.report import Report, summarise
 from tickwire.lab.tally import Tally
 from tickwire.lab.wire import Wire
@@ -16,11 +22,13 @@ from tickwire.model.game import Game
 from tickwire.model.protocols import Frame, Me, World
 from tickwire.model.records import Input
 from tickwire.model.settings import Settings
+from tickwire.server.entity import Entity
 from tickwire.server.seat import Seat
 from tickwire.server.server import Server
 from tickwire.server.watch import Observer
 from tickwire.simulation.seen import Query
 from tickwire.transport.link import Link
+from tickwire.wire.messages import Notice
 
 LinkSpec = Link | str | os.PathLike[str]
 
@@ -29,11 +37,23 @@ MAX_ADVANCE = 1e6  # seconds
 
 
 class Match(Generic[Me]):
-    """The same seed and the same calls give the same match, packet for packet."""
+    """The same seed and the same calls give the same match, packet for packet.
+
+    With `record`, it writes a recording, which is complete once the match is closed. A file that
+    exists is replaced only with `overwrite`.
+    """
 
     _first_tick = 0
 
-    def __init__(self, game: Game[Me], *, seed: int = 0, settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        game: Game[Me],
+        *,
+        seed: int = 0,
+        settings: Settings | None = None,
+        record: str | os.PathLike[str] | None = None,
+        overwrite: bool = False,
+    ) -> None:
         self._game = game
         self._now = 0.0
         self._random = Random(f"match {seed}")
@@ -46,10 +66,17 @@ class Match(Generic[Me]):
             observers=[self._judge],
             first_tick=self._first_tick,
         )
+        self._suspects = Suspects(game.types)
+        self._peeks = Peeks()
+        # Each is told of every frame: the player's number, the frame and the time.
+        self._onlookers: list[Callable[[int, Frame[Any], float], None]] = [self._peeks.drew]
         self._wires: list[Wire] = []
         self._bots: list[Driver] = []
         self._bot_frames = 0
         self._busy_until = 0.0  # a server that is busy neither reads nor ticks
+        self._recorder: Recorder | None = None
+        if record is not None:
+            self._record(Recorder(record, overwrite=overwrite, threaded=False))
 
     @property
     def time(self) -> float:
@@ -69,7 +96,11 @@ class Match(Generic[Me]):
         number = len(self._wires)
         tally = Tally(name or f"player {number + 1}", link, self._server.settings, self.world.tick)
         wire = Wire(number, link, self._random.getrandbits(32), lambda: self._now, tally)
-        client = _LabClient(self, wire, name, spectator)
+        audit = Audit(tally, self._suspects)
+        client = _LabClient(self, wire, audit, name, spectator)
+        tally.motion.world = self.world
+        self._peeks.add(tally)
+        self._judge.audits[client._token] = audit
         self._judge.tallies[client._token] = tally
         self._wires.append(wire)
         return client
@@ -113,10 +144,27 @@ class Match(Generic[Me]):
             return summarise([self._wire(client).tally]).players[0]
         return summarise([wire.tally for wire in self._wires])
 
+    def close(self) -> None:
+        """Finishes the recording, if there is one. The report and the world can still be read."""
+        if self._recorder is not None:
+            self._recorder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _record(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        recorder.attach(self._server)
+
     def _serve(self) -> None:
         server, now = self._server, self._now
         for wire in self._wires:
             wire.to_server(server, now, self._busy_until)
+        if server.world._changes or server.world._ended:  # by `on_join`, or through `world`
+            self._judge.note_writes()
         packets: Any = server.advance(now)
         for (number, attempt), packet in packets:
             self._wires[number].to_client(attempt, packet, now)
@@ -130,37 +178,85 @@ class Match(Generic[Me]):
 
 
 class _LabClient(Client[Me]):
-    """A real client, whose frames are also measured."""
+    """A real client, whose frames and predictions are also measured."""
 
-    def __init__(self, match: Match[Me], wire: Wire, name: str, spectator: bool) -> None:
+    def __init__(
+        self, match: Match[Me], wire: Wire, audit: Audit, name: str, spectator: bool
+    ) -> None:
         super().__init__(
             match._game,
             wire,
-            lambda: match.time,
+            wire.clock,
             name=name,
             spectator=spectator,
             token=str(wire.key[0]),
-            watcher=wire.tally,
+            watcher=_Witness(self, wire.tally, audit),
         )
         self._match = match
+        self._number = wire.key[0]
         self._tally = wire.tally
 
     def update(self, input: Input | None = None) -> Frame[Me]:
         frame = super().update(input)
-        self._tally.drew(frame, self._match.time)
+        match = self._match
+        self._tally.drew(frame, match._now)
+        for onlooker in match._onlookers:
+            onlooker(self._number, frame, match._now)
         return frame
 
 
+class _Witness:
+    """Passes what a client predicted on to its tally and its audit."""
+
+    def __init__(self, client: Any, tally: Tally, audit: Audit) -> None:
+        self._client = client
+        self._tally = tally
+        self._audit = audit
+
+    def queried(self, query: Query) -> None:
+        self._tally.queried(query)
+        self._audit.queried(query)
+
+    def compared(self, step: int, predicted: Pose, truth: Pose) -> None:
+        self._tally.compared(step, predicted, truth)
+        self._audit.check(step, self._client._play._rig)
+
+
 class _Judge(Observer):
-    """Passes what the server did on to each player's tally."""
+    """Passes what the server did on to each player's tally and audit."""
 
     def __init__(self) -> None:
         self.tallies: dict[str, Tally] = {}  # by token
+        self.audits: dict[str, Audit] = {}
+        self._seats: dict[Seat, Audit] = {}
+
+    def joined(self, seat: Seat) -> None:
+        if seat.token in self.audits:
+            self._seats[seat] = self.audits[seat.token]
+
+    def left(self, seat: Seat) -> None:
+        self._seats.pop(seat, None)
+
+    def looked(self, seat: Seat) -> None:
+        if seat in self._seats:
+            self._seats[seat].looked(seat)
 
     def stepped(self, seat: Seat, filled: bool) -> None:
         if filled and seat.queue.expecting:
             self.tallies[seat.token].shots.filled(seat.number)
+        if seat in self._seats:
+            self._seats[seat].stepped(seat, filled)
 
     def queried(self, query: Query) -> None:
         seat: Any = query.seen._rig
         self.tallies[seat.token].shots.judged(query, seat._world)
+        if seat in self._seats:
+            self._seats[seat].judged(seat, query)
+
+    def ticked(self, changed: list[Entity], ended: list[Entity], events: list[Notice]) -> None:
+        self.note_writes()
+
+    def note_writes(self) -> None:
+        """Tells the audits of what has been written since the last steps."""
+        for seat, audit in self._seats.items():
+            audit.rests(seat)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from tickwire.lab.tally import Tally
 
@@ -12,7 +13,7 @@ from tickwire.lab.tally import Tally
 class Report:
     """Counts are summed over the players, and rates and means are per player.
 
-    Shares run from 0 to 1, and times are in seconds.
+    Shares run from 0 to 1, and times are in seconds. None means that nothing could be measured.
     """
 
     name: str
@@ -25,8 +26,15 @@ class Report:
     snaps: int
     prediction_error_mean: float
     prediction_error_max: float
+    own_jerkiness: float | None
+    divergences: int
+    first_divergence: str
+    """The tick, the field, both values and the likely cause; empty if there was none."""
     buffer_empty: float
     interpolation_delay: float
+    jerkiness: float | None
+    frozen: float | None
+    peekers_advantage: float | None
     shots: int
     hits: int
     hit_mismatch: float
@@ -43,6 +51,11 @@ class Report:
     """A report for each player, in a report on all of them."""
 
 
+def figures_of(report: Report) -> dict[str, Any]:
+    """A report's keys and values, without its players."""
+    return {key.name: getattr(report, key.name) for key in fields(report) if key.name != "players"}
+
+
 def summarise(tallies: Sequence[Tally]) -> Report:
     """One report for these players, which holds one for each."""
     players = tuple(replace(_combine([each]), name=each.name) for each in tallies)
@@ -56,6 +69,8 @@ def _combine(tallies: Sequence[Tally]) -> Report:
     hits, covered = sum(each.hits for each in shots), sum(each.behind_cover for each in shots)
     corrections = sum(each.corrections for each in tallies)
     comparisons = sum(each.comparisons for each in tallies)
+    motions = [each.motion for each in tallies]
+    divergences = [each.first_divergence for each in tallies if each.first_divergence]
     return Report(
         name="",
         link=" | ".join(dict.fromkeys(str(each.link) for each in tallies)),
@@ -66,8 +81,14 @@ def _combine(tallies: Sequence[Tally]) -> Report:
         snaps=sum(each.snaps for each in tallies),
         prediction_error_mean=_share(sum(each.error_sum for each in tallies), comparisons),
         prediction_error_max=max((each.error_max for each in tallies), default=0.0),
+        own_jerkiness=_mean((each.own.changes, each.own.speeds) for each in motions),
+        divergences=sum(each.divergences for each in tallies),
+        first_divergence=min(divergences)[1] if divergences else "",
         buffer_empty=_share(sum(each.empty_seconds for each in tallies), seconds),
         interpolation_delay=_share(sum(each.delay_sum for each in tallies), seconds),
+        jerkiness=_mean((each.other.changes, each.other.speeds) for each in motions),
+        frozen=_mean((each.frozen_seconds, each.moving_seconds) for each in motions),
+        peekers_advantage=_mean((each.advantage_sum, each.peeks) for each in tallies),
         shots=both,
         hits=hits,
         hit_mismatch=_share(sum(each.mismatched for each in shots), both),
@@ -81,6 +102,14 @@ def _combine(tallies: Sequence[Tally]) -> Report:
         bytes_down_per_second=_share(sum(each.bytes_down for each in tallies), seconds),
         bytes_up_per_second=_share(sum(each.bytes_up for each in tallies), seconds),
     )
+
+
+def _mean(parts: Iterable[tuple[float, float]]) -> float | None:
+    """The sum of the first of each pair over the sum of the second, if that is not 0."""
+    total = weight = 0.0
+    for amount, count in parts:
+        total, weight = total + amount, weight + count
+    return total / weight if weight else None
 
 
 def _share(part: float, whole: float) -> float:

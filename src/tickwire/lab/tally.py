@@ -10,6 +10,7 @@ from collections import deque
 from typing import Any
 
 from tickwire.client.predictor import Pose
+from tickwire.lab.motion import Motion
 from tickwire.lab.shots import Shots
 from tickwire.model.kinds import ROTATION
 from tickwire.model.layout import Layout
@@ -30,10 +31,16 @@ class Tally:
         self.name = name
         self.link = link
         self.shots = Shots()
+        self.motion = Motion()
+        self.peeks = 0
+        self.advantage_sum = 0.0
+        self.divergences = 0
+        self.first_divergence: tuple[int, str] | None = None  # the tick, and what to tell the user
         self.seconds = 0.0  # for which it has drawn
         self.bytes_up = self.bytes_down = 0
         self.replays = self.corrections = self.snaps = 0
         self.comparisons = 0
+        self.error = 0.0  # at the last comparison
         self.error_sum = self.error_max = 0.0
         self.empty_seconds = self.delay_sum = 0.0
         self.newest = tick  # of the snapshots that have arrived
@@ -61,6 +68,8 @@ class Tally:
         elapsed = 0.0 if self._last_frame is None else now - self._last_frame
         self._last_frame = now
         self.seconds += elapsed
+        if elapsed > 0:
+            self.motion.drew(frame, now, elapsed)
         self.delay_sum += (now + self._fastest[0][1] - frame.time) * elapsed
         if frame.time >= self.newest / self._settings.tick_rate:
             self.empty_seconds += elapsed
@@ -73,6 +82,7 @@ class Tally:
         """Notes what the client predicted for an input, and what the server got."""
         self.shots.resolve(step)
         self.comparisons += 1
+        self.error = 0.0
         if predicted == truth:
             return
         self.replays += 1
@@ -87,6 +97,7 @@ class Tally:
                 wrong, worst = True, max(worst, error)
         self.corrections += wrong
         self.snaps += far
+        self.error = worst
         self.error_sum += worst
         self.error_max = max(self.error_max, worst)
 

@@ -23,11 +23,11 @@ class Wire:
         self.tally = tally
         self.up = Conditioner(link, "up", seed)
         self.down = Conditioner(link, "down", seed)
-        self._clock = clock
+        self.clock = clock
 
     def receive(self, now: float) -> list[bytes]:
         packets = []
-        now = self._clock()
+        now = self.clock()
         while self.down.next_due <= now:
             arrival = self.down.next_due
             for packet in self.down.receive(arrival):
@@ -39,7 +39,7 @@ class Wire:
 
     def send(self, payload: bytes, now: float) -> None:
         self.tally.bytes_up += len(payload)
-        self.up.send(bytes([self.key[1] & 255]) + payload, self._clock())
+        self.up.send(bytes([self.key[1] & 255]) + payload, self.clock())
 
     def restart(self, now: float) -> None:
         self.key = (self.key[0], self.key[1] + 1)

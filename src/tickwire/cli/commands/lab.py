@@ -3,30 +3,109 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tickwire.cli.options import add_game, ranged, read_game, user_input
-from tickwire.cli.reports import print_report
+from tickwire.cli.options import UsageError, user_input
+from tickwire.cli.record_options import add_record
+from tickwire.cli.reports import print_figures, print_json, print_report
+from tickwire.cli.trials import add_trial, play_with_progress, read_limits, read_trial
+
+if TYPE_CHECKING:
+    from tickwire.lab.match import Match
+    from tickwire.lab.trial import Trial
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_game(parser)
-    parser.add_argument("--link", action="append", help="a preset, figures or a trace file")
-    parser.add_argument("--players", type=ranged(int, 1, 1024), default=4, metavar="N")
-    parser.add_argument("--seconds", type=ranged(float, 1, 86400), default=30.0, metavar="S")
-    parser.add_argument("--seed", type=int, default=0, metavar="K")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_trial(parser, seconds=60)
+    parser.add_argument(
+        "--compare",
+        action="store_true",
+        help="play the match again with each technique off, and with each rewind method",
+    )
+    parser.add_argument("--html", metavar="FILE", help="also write a page, with plots")
+    add_record(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from tickwire.lab import Match
-    from tickwire.transport.link import Link
+    from tickwire.lab.figures import FIGURES
 
-    game, settings = read_game(options)
+    trial = read_trial(options)
+    limits = read_limits(options.require, [*FIGURES, *["input_delay"] * options.compare])
+    if options.html is not None:
+        _check_page(options)
+    figures = _compare(trial, options) if options.compare else _report(trial, options)
+    failures = [failure for limit in limits if (failure := limit.failure(figures))]
+    if not figures["seconds"]:
+        failures.insert(0, "no player drew a frame; check the link, or raise --seconds")
+    # A limit on divergences takes the place of the usual one, which is none at all.
+    if figures["divergences"] and all(limit.key != "divergences" for limit in limits):
+        failures.append(f"a step is not deterministic. {figures['first_divergence']}")
+    for failure in failures:
+        print(f"tickwire: {failure}", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def _report(trial: Trial, options: argparse.Namespace) -> dict[str, Any]:
+    from tickwire.lab.report import figures_of
+
+    report = _play(trial, options, {}).report()
+    print_report(report, options.json)
+    return figures_of(report)
+
+
+def _compare(trial: Trial, options: argparse.Namespace) -> dict[str, Any]:
+    """Prints the table, and returns the figures of its first row."""
+    from tickwire.lab import compare
+
+    if options.record is not None:
+        raise UsageError("--compare plays many matches; use --record without it")
+    variants = compare.variants(trial)
+    trials = list(variants.values())
+    rows = dict(zip(variants, play_with_progress(compare.measure, "compare", trials), strict=True))
+    if options.html is not None:
+        _play(trials[0], options, rows)
+    if options.json:
+        print_json(rows)
+    else:
+        print_figures(rows, compare.COLUMNS)
+    return next(iter(rows.values()))
+
+
+def _play(trial: Trial, options: argparse.Namespace, comparison: dict[str, Any]) -> Match[Any]:
+    """Plays the match in this process, and writes its recording and its page."""
+    from tickwire.hosting.recorder import Recorder
+    from tickwire.lab.page import render_page
+    from tickwire.lab.timeline import Timeline
+
+    match: Match[Any] = trial.match()
+    timeline = None if options.html is None else Timeline(match, trial.seconds)
+    with match:
+        if options.record is not None:
+            with user_input():
+                match._record(Recorder(options.record, overwrite=options.overwrite, threaded=False))
+        trial.play(match)
+    if timeline is not None:
+        page = render_page(match, timeline, trial.seed, comparison)
+        with user_input():
+            Path(options.html).write_text(page, encoding="utf-8")
+    return match
+
+
+def _check_page(options: argparse.Namespace) -> None:
+    """Refuses before the match what could otherwise fail after it, or destroy a file."""
+    from tickwire.lab.page import is_replaceable, plotting_script
+
+    path = Path(options.html)
     with user_input():
-        links = [Link.parse(text) for text in options.link or ["wifi"]]
-    match = Match(game, seed=options.seed, settings=settings)
-    for number in range(options.players):
-        match.add_bot(links[number % len(links)])
-    match.advance(options.seconds)
-    print_report(match.report(), options.json)
-    return 0
+        plotting_script()
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+            raise UsageError(f"cannot write {path}: {cause}")
+        if options.record is not None and path.resolve() == Path(options.record).resolve():
+            raise UsageError("--html and --record name the same file")
+        if not (options.overwrite or is_replaceable(path)):
+            raise UsageError(
+                f"{path} exists, and is no lab report; choose another name, or add --overwrite"
+            )

@@ -1,0 +1,175 @@
+"""Guesses why a step is not deterministic, from what its code reads beyond its own fields.
+
+It follows a step's bytecode into the game's functions and methods, and runs none of them.
+"""
+
+from __future__ import annotations
+
+import dis
+import inspect
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from random import Random
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from tickwire.model.records import State
+
+MAX_FUNCTIONS = 200
+MAX_ITEMS = 1000  # of a container, that are watched for changes
+_DICE = ("random", "_random", "secrets", "uuid", "numpy.random")
+_CLOCKS = ("time", "datetime", "_datetime")
+_LIBRARIES = sys.stdlib_module_names | {"tickwire", "numpy"}
+_MISSING = object()
+
+
+class _Read(NamedTuple):
+    name: str
+    value: Any
+    place: str
+
+
+class Suspects:
+    """Remembers what the game's steps could reach when the match began."""
+
+    def __init__(self, types: Iterable[Any]) -> None:
+        self._classes = [
+            each for each in types if issubclass(each, State) and each.step is not State.step
+        ]
+        self._at_first = {
+            (read.name, read.place): _summary(read.value)
+            for cls in self._classes
+            for read in _reads(cls)
+        }
+
+    def cause(self, cls: Any) -> str:
+        """A sentence on what to change, for a divergence in a state of this class."""
+        for suspect in sorted(self._classes, key=lambda each: each is not cls):
+            reads = list(_reads(suspect))
+            for blame in (_dice, _clock, self._outside):
+                for read in reads:
+                    if advice := blame(read):
+                        return (
+                            f"{suspect.__name__}.step uses `{read.name}` ({read.place}), {advice}"
+                        )
+        return (
+            f"{cls.__name__}.step depends on something besides its fields, its input and `tick`: "
+            "state kept outside its fields, a global random generator or a clock."
+        )
+
+    def _outside(self, read: _Read) -> str:
+        if self._at_first.get((read.name, read.place)) == _summary(read.value):
+            return ""
+        return (
+            "state kept outside its fields, which has changed during the match. Only fields are "
+            "sent and replayed; make it one."
+        )
+
+
+def _dice(read: _Read) -> str:
+    if isinstance(read.value, Random) or _home(read.value).startswith(_DICE):
+        return "a global random generator, which rolls differently on each side. Use `tick.random`."
+    return ""
+
+
+def _clock(read: _Read) -> str:
+    if _home(read.value) in _CLOCKS or read.name.endswith("get_ticks"):
+        return "the wall clock, which differs on each side. Use `tick.number` and `tick.dt`."
+    return ""
+
+
+def _home(value: Any) -> str:
+    """The module that a value, or the object that it is a method of, comes from."""
+    value = getattr(value, "__self__", value) if inspect.isroutine(value) else value
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return str(getattr(value, "__module__", None) or type(value).__module__)
+
+
+def _is_games(value: Any) -> bool:
+    home = _home(value)
+    return home.startswith("tickwire.arena") or home.partition(".")[0] not in _LIBRARIES
+
+
+def _reads(cls: Any) -> Iterator[_Read]:
+    """Each global, closed-over variable, default and class attribute that a step can reach."""
+    found = [inspect.unwrap(cls.step)]
+    for function in found:
+        if not isinstance(function, FunctionType):
+            continue
+        for read in _function_reads(function, cls):
+            value = getattr(read.value, "__func__", getattr(read.value, "fget", read.value))
+            if not (isinstance(value, FunctionType) and _is_games(value)):
+                yield read
+            elif value not in found and len(found) < MAX_FUNCTIONS:
+                found.append(value)
+
+
+def _function_reads(function: FunctionType, cls: Any) -> Iterator[_Read]:
+    code = function.__code__
+    scope = dict(function.__globals__)
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # an empty cell
+            scope[name] = cell.cell_contents
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.default is not parameter.empty:
+            yield _Read(name, parameter.default, _place(code, code.co_firstlineno))
+    yield from _code_reads(code, scope, cls)
+
+
+def _code_reads(code: CodeType, scope: dict[str, Any], cls: Any) -> Iterator[_Read]:
+    read: _Read | None = None  # grows by one attribute at a time
+    for each in dis.get_instructions(code):
+        place = _place(code, each.positions and each.positions.lineno)
+        if each.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            if read is not None and (inner := _attribute(read.value, each.argval)) is not _MISSING:
+                read = _Read(f"{read.name}.{each.argval}", inner, place)
+                continue
+            if read is None and each.argval not in dir(State):
+                inner = inspect.getattr_static(cls, each.argval, _MISSING)
+                if inner is not _MISSING:
+                    read = _Read(f"{cls.__name__}.{each.argval}", inner, place)
+                    continue
+        if read is not None:
+            yield read
+        read = None
+        if each.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and each.argval in scope:
+            read = _Read(each.argval, scope[each.argval], place)
+        elif each.opname == "IMPORT_NAME" and each.argval in sys.modules:
+            read = _Read(each.argval, sys.modules[each.argval], place)
+        elif isinstance(each.argval, CodeType):
+            yield from _code_reads(each.argval, scope, cls)
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    """An attribute of a module or a class. An instance is watched as a whole."""
+    if isinstance(owner, ModuleType):
+        return vars(owner).get(name, _MISSING)
+    if isinstance(owner, type) and _is_games(owner):
+        return inspect.getattr_static(owner, name, _MISSING)
+    return _MISSING
+
+
+def _place(code: CodeType, line: int | None) -> str:
+    return f"{os.path.basename(code.co_filename)}, line {line}"
+
+
+def _summary(value: Any, depth: int = 3) -> Any:
+    """A value that changes when this one is changed."""
+    if isinstance(value, (int, float, str, bytes, type(None))):
+        return repr(value)
+    if isinstance(value, (type, ModuleType)) or inspect.isroutine(value) or not depth:
+        return id(value)
+    if isinstance(value, (dict, list, tuple, set, deque, bytearray)):
+        items = value.items() if isinstance(value, dict) else value
+        first = zip(range(MAX_ITEMS), items, strict=False)
+        return len(value), [_summary(item, depth - 1) for _, item in first]
+    if _home(value) == "itertools":
+        return repr(value)
+    if _is_games(value) or _home(value) == "types":
+        slots = [getattr(value, name, None) for name in getattr(value, "__slots__", ())]
+        return _summary([*getattr(value, "__dict__", {}).values(), *slots], depth)
+    return id(value)

@@ -1,0 +1,96 @@
+"""How evenly things move on one player's screen, measured on the frames that it was returned."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from tickwire.model.protocols import Frame
+from tickwire.model.records import State
+
+FOLLOW_FOR = 2.0  # seconds, before it turns to the next state
+LOOK_AGAIN = 0.25  # seconds, when there is nothing to follow
+
+
+class Path:
+    """Sums the speed of a drawn state, and its changes of velocity, frame by frame."""
+
+    __slots__ = ("_at", "_epoch", "_id", "_velocity", "changes", "speeds")
+
+    def __init__(self) -> None:
+        self.speeds = self.changes = 0.0
+        self._id = self._epoch = 0
+        self._at: Any = None
+        self._velocity: Any = None
+
+    def add(self, state: Any, elapsed: float) -> float | None:
+        """Takes the next frame's state. Returns its speed, or None where the path is cut."""
+        last, self._at = self._at, getattr(state, "position", None)
+        if not isinstance(self._at, tuple):
+            self._at = self._velocity = None
+            return None
+        if last is None or state._id != self._id or state._epoch != self._epoch:
+            self._id, self._epoch, self._velocity = state._id, state._epoch, None
+            return None
+        velocity = (self._at - last) / elapsed
+        speed = math.hypot(*velocity)
+        if self._velocity is not None:
+            self.speeds += speed
+            self.changes += math.dist(velocity, self._velocity)
+        self._velocity = velocity
+        return speed
+
+
+class Motion:
+    """Follows the own avatar, and one other state at a time, so that a crowd costs no more."""
+
+    def __init__(self) -> None:
+        self.own = Path()
+        self.other = Path()
+        self.moving_seconds = self.frozen_seconds = 0.0
+        self.world: Any = None  # the server's, if it is at hand; freezes are told by it
+        self._followed = 0
+        self._until = 0.0
+
+    def drew(self, frame: Frame[Any], now: float, elapsed: float) -> None:
+        """Takes a frame, `elapsed` seconds after the last."""
+        self.own.add(frame.me, elapsed)
+        if now >= self._until:
+            self._turn(frame, now)
+        state = frame.get(self._followed, State) if self._followed else None
+        if state is None:
+            self._until = min(self._until, now + LOOK_AGAIN)
+        speed = self.other.add(state, elapsed)
+        if speed is None or self.world is None:
+            return
+        if speed:
+            self.moving_seconds += elapsed
+        elif self._was_moving(frame):
+            self.moving_seconds += elapsed
+            self.frozen_seconds += elapsed
+
+    def _turn(self, frame: Frame[Any], now: float) -> None:
+        """Follows the next of the other players' avatars, or failing that of all that is placed."""
+        me = frame.me
+        others = [
+            each
+            for each in frame.all(State)
+            if each._layout.position is not None and (me is None or each.owner != me.owner)
+        ]
+        ids = [each.id for each in [e for e in others if type(e) is type(me)] or others]
+        self._followed = next((id for id in ids if id > self._followed), ids[0] if ids else 0)
+        self._until = now + FOLLOW_FOR
+
+    def _was_moving(self, frame: Frame[Any]) -> bool:
+        """Whether the followed state truly moved in the ticks on both sides of drawn time."""
+        world = self.world
+        places: list[Any] = []
+        if world.get(self._followed, State) is None:
+            return False
+        ago = min(world.tick * world.dt - frame.time, frame.settings.max_rewind)
+        for ticks in (-1, 0, 1):
+            state = world._earlier(self._followed, max(0.0, ago + ticks * world.dt))
+            if state is None or (places and state.position == places[-1]):
+                return False
+            places.append(state.position)
+        return True
