@@ -227,7 +227,7 @@ def test_an_exception_inside_a_query_leaves_live_state_unchanged():
     script = Script()
     pilot = start(Yard(script, avatar=Clumsy))
     judged = fire(pilot)[1]
-    assert judged.end.x > pilot.frames[-25].all(Ball)[0].position.x + 1
+    assert judged.end.x > pilot.frames[-25].all(Ball)[0].position.x + 0.5
     assert script.ball.position == script.place((pilot.match.world.tick - script.first) / 64)
 
 

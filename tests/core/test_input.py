@@ -80,7 +80,7 @@ class Jumper(tw.State):
 
     def step(self, move, tick):
         self.rise = 8 if move.fire and not self.position.y else self.rise - 20 * tick.dt
-        x, y = self.position + (move.walk.x * 6 * tick.dt, self.rise * tick.dt)  # noqa: RUF005
+        x, y = self.position + (move.walk.x * 6 * tick.dt, self.rise * tick.dt)
         self.position, self.rise = (x, max(0, y)), self.rise * (y > 0)
 
 

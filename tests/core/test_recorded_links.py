@@ -42,9 +42,10 @@ def test_ten_minutes_stay_within_the_limits_and_hits_agree_with_the_screen(share
 def test_the_rebuilt_view_agrees_where_the_classic_methods_do_not(shared):
     def mismatch(method):
         report, agreed, wrong = shoot(shared, "wifi", 12, settings=tw.Settings(rewind=method))[0]
-        assert report.hit_mismatch == pytest.approx(wrong / (agreed + wrong), abs=0.03)
+        # The two leave out different shots: at the dead, and those clamped or overruled.
+        assert report.hit_mismatch == pytest.approx(wrong / (agreed + wrong), rel=0.2)
         return wrong / (agreed + wrong)
 
     assert mismatch("view") == 0
-    assert max(mismatch("time"), mismatch("latency")) < 0.12
-    assert min(mismatch("off"), mismatch("half_rtt"), mismatch("snapshot")) > 0.15
+    assert mismatch("time") < 0.05
+    assert 0 < mismatch("latency") < min(map(mismatch, ["off", "half_rtt", "snapshot"]))

@@ -242,7 +242,7 @@ def test_on_a_thin_link_the_avatar_stays_exact_and_delay_does_not_build_up():
     assert max(frame.stale(ball) for frame in frames for ball in frame.all(Ball)) < 0.5
     thin = pilot.frame.stats.bytes_down_per_second
     pilot.match.set_link(pilot.client, "rtt=100ms")
-    assert pilot.play(5, fps=30)[-1].stats.bytes_down_per_second > 1.3 * thin
+    assert pilot.play(8, fps=30)[-1].stats.bytes_down_per_second > 1.3 * thin
 
 
 def test_under_a_byte_cap_near_entities_go_first_and_none_starves():

@@ -18,6 +18,7 @@ MEDIAN_OVER = 1.5
 RECENT = 5.0  # the delay comes down to the worst age within this time
 HISTORY = 30.0
 MARGIN = 0.015
+FASTEST_SLACK = 0.02  # an older snapshot that was faster by more than this took another path
 OUTAGE = 0.25  # a longer gap is not worth a delay that would cover it
 REVIEW_EVERY = 0.125
 SAMPLE_EVERY = 0.005
@@ -91,7 +92,7 @@ class DrawnClock:
         self._review_at = local + REVIEW_EVERY * rate
         latest = list(self._offsets)[-self._median_of :]
         self._median = quantile(sorted(latest), 0.5)
-        self._fastest = max(self._offsets)
+        self._fastest = min(max(self._offsets), max(latest) + FASTEST_SLACK * rate)
         while self._ages and self._ages[0][0] < local - HISTORY * rate:
             del self._ordered[bisect_left(self._ordered, self._ages.popleft()[1])]
         while self._worst and self._worst[0][0] < local - RECENT * rate:

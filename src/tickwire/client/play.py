@@ -191,6 +191,8 @@ class Play:
         overdue = now - self._sent_at > (ticks + 1) / self._rate
         if self._header is None or not (self._unsent >= ticks or overdue):
             return None
+        # Older inputs would arrive after the server has given up on them.
+        useful = self._unsent + int((self.settings.input_grace + 0.1) * self._rate) + 1
         self._unsent, self._sent_at = 0, now
         writer, commands = self._writer, self._rig.commands
         writer.clear()
@@ -199,7 +201,7 @@ class Play:
         patience = self._own_clock.rtt * 1.5 + 3 / self.settings.snapshot_rate
         self._stream.write(writer, STREAM_ROOM if self._input_bits < 2000 else 100, now, patience)
         if commands:
-            commands = commands[max(0, self._header.received + 1 - commands[0].number) :]
+            commands = commands[max(0, self._header.received + 1 - commands[0].number) :][-useful:]
         inputs.write_commands(writer, self._schema.input, commands, self._input_bits)
         return writer.finish()
 

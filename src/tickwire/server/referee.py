@@ -30,6 +30,8 @@ class Referee:
 
     def look(self, seat: Seat, state: Any) -> Seen:
         """What the seat's running input is judged against."""
+        for observer in self._observers:
+            observer.looked(seat)
         if seat.connection is not None and seat.settings.rewind == "view":
             return Seen(seat, state, seat.connection.feed, self._drawn, seat.stamp, self.judge)
         tick = self._world.tick

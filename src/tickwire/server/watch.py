@@ -42,6 +42,9 @@ class Observer:
     def stepped(self, seat: Seat, filled: bool) -> None:
         """Input `seat.number` ran, with `seat.stamp`."""
 
+    def looked(self, seat: Seat) -> None:
+        """A step is about to read `tick.seen`."""
+
     def queried(self, query: Query) -> None:
         """A step asked `tick.seen`, and the answer was judged."""
 
