@@ -160,10 +160,12 @@ class ShotLog:
         judged = seen._find(id)
         states = [judged if drawn is seen else drawn._find(id), judged, self._world._find(id)]
         known = next(state for state in states if state is not None)
+        owner = self._world._seats.get(known._owner)
         return {
             "id": id,
             "type": type(known).__name__,
             "player": int(known._owner or 0),
+            "avatar": owner is not None and owner.avatar == id,
             "shapes": [
                 list(map(_shape, hitboxes(s))) if s and s.radius > 0 else [] for s in states
             ],
