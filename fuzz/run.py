@@ -3,8 +3,8 @@
 A target is a function of bytes in the `TARGETS` of a `*_targets.py` file here. It raises on a
 fault. That file's `SEEDS` may give it a function that yields its first inputs.
 
-Compiled kernels report no coverage, so run with TICKWIRE_PURE=1 first: the corpus that this leaves in
-build/fuzz/ then drives the compiled run. A failing input is saved there too.
+Compiled kernels report no coverage, so run with TICKWIRE_PURE=1 first: the corpus that this
+leaves in build/fuzz/ then drives the compiled run. A failing input is saved there too.
 """
 
 import argparse

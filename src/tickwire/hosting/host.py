@@ -67,6 +67,7 @@ def host(
     settings: Settings | None = None,
     key_file: FilePath | None = None,
     password: str | None = None,
+    record: FilePath | None = None,
     name: str = "",
     link: LinkSpec = None,
 ) -> NetworkClient[Me]:
@@ -83,6 +84,7 @@ def host(
         settings=settings,
         key_file=key_file,
         password=password,
+        record=record,
     )
     with ExitStack() as on_failure:
         on_failure.push(server)

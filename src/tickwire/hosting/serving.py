@@ -14,6 +14,7 @@ from typing import Any, Protocol, Self
 from tickwire.hosting.gate import choose_gate
 from tickwire.hosting.keys import load_or_create_key
 from tickwire.hosting.loop import Listener, Loop
+from tickwire.hosting.recorder import Recorder
 from tickwire.hosting.signals import deferred_signals
 from tickwire.model.game import Game
 from tickwire.model.schema import Schema
@@ -120,6 +121,11 @@ class Server:
 
             self._add(Metrics(metrics, self._listeners))
 
+    def _record(self, path: FilePath | None, overwrite: bool = False) -> None:
+        if path is not None:
+            recorder = self._resources.enter_context(closing(Recorder(path, overwrite=overwrite)))
+            self._on_start.append(recorder.attach)
+
     def _add(self, part: _Part) -> None:
         self._resources.callback(part.close)
         self._on_start.append(part.attach)
@@ -200,6 +206,7 @@ def serve(
     key_file: FilePath | None = None,
     password: str | None = None,
     ticket_secret: str | bytes | None = None,
+    record: FilePath | None = None,
     metrics: int | str | None = None,
     agones: bool = False,
 ) -> Server:
@@ -207,7 +214,7 @@ def serve(
 
     `bind="0.0.0.0"` admits other machines, and port 0 picks a free port. `advertise` is the `host`
     or `host:port` that the invite names. `key_file` keeps the invite the same across restarts.
-    `metrics` is a port on loopback, or `host:port`, for Prometheus.
+    `record` names a new file. `metrics` is a port on loopback, or `host:port`, for Prometheus.
     """
     server = Server(game, settings)
     with ExitStack() as on_failure:
@@ -215,6 +222,7 @@ def serve(
         server._listen(bind, port, key_file, advertise)
         server._guard(password, ticket_secret)
         server._equip(metrics, agones)
+        server._record(record)
         on_failure.pop_all()
     return server
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import tickwire
 from tickwire.cli.options import add_game, ranged, read_game, user_input
+from tickwire.cli.record_options import add_record
 from tickwire.transport.address import DEFAULT_PORT
 
 PASSWORD_VARIABLE = "TICKWIRE_PASSWORD"
@@ -37,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--advertise", metavar="HOST[:PORT]", help="the address that the invite names")
     add("--key-file", metavar="FILE", help="keep the key here, so the invite survives a restart")
     add("--password", help=f"admit only those who know it; safer in ${PASSWORD_VARIABLE}")
+    add_record(parser)
     add("--metrics", metavar="[HOST:]PORT", help="serve Prometheus metrics; HOST is 127.0.0.1")
     add("--agones", action="store_true", help="report to the Agones sidecar")
     add(
@@ -67,9 +69,11 @@ def run(options: argparse.Namespace) -> int:
             metrics=options.metrics,
             agones=options.agones,
         )
-    # The invite comes once signals are handled, so whoever waits for it can stop the server.
-    server._on_start.append(lambda core: _announce(server, options))
-    with suppress(KeyboardInterrupt):
+    with server, suppress(KeyboardInterrupt):
+        with user_input():
+            server._record(options.record, options.overwrite)
+        # The invite comes once signals are handled, so whoever waits for it can stop the server.
+        server._on_start.append(lambda core: _announce(server, options))
         server.run()
     return 0
 
