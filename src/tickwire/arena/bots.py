@@ -8,6 +8,8 @@ import tickwire as tw
 from tickwire.arena.records import HEALTH, MAGAZINE, UP, Controls, Fighter, facing
 from tickwire.arena.yard import DECK, ROUTES
 
+NAMES = ("Jitter", "Lerp", "Ack", "Ping", "Delta", "Tick", "Burst", "Rewind")
+
 THINK_SECONDS = 0.2
 REACTION_SECONDS = (0.3, 0.6)
 SIGHT = 32.0

@@ -44,6 +44,7 @@ class Match(Generic[Me]):
     """
 
     _first_tick = 0
+    _token_prefix = ""
 
     def __init__(
         self,
@@ -58,14 +59,8 @@ class Match(Generic[Me]):
         self._now = 0.0
         self._random = Random(f"match {seed}")
         self._judge = _Judge()
-        self._server = Server(
-            game,
-            0.0,
-            settings=settings,
-            seed=seed,
-            observers=[self._judge],
-            first_tick=self._first_tick,
-        )
+        self._server = self._open_server(settings, seed)
+        self._server.observers.append(self._judge)
         self._suspects = Suspects(game.types)
         self._peeks = Peeks()
         # Each is told of every frame: the player's number, the frame and the time.
@@ -159,6 +154,9 @@ class Match(Generic[Me]):
         self._recorder = recorder
         recorder.attach(self._server)
 
+    def _open_server(self, settings: Settings | None, seed: int) -> Server:
+        return Server(self._game, 0.0, settings=settings, seed=seed, first_tick=self._first_tick)
+
     def _serve(self) -> None:
         server, now = self._server, self._now
         for wire in self._wires:
@@ -189,7 +187,7 @@ class _LabClient(Client[Me]):
             wire.clock,
             name=name,
             spectator=spectator,
-            token=str(wire.key[0]),
+            token=match._token_prefix + str(wire.key[0]),
             watcher=_Witness(self, wire.tally, audit),
         )
         self._match = match
@@ -242,15 +240,15 @@ class _Judge(Observer):
             self._seats[seat].looked(seat)
 
     def stepped(self, seat: Seat, filled: bool) -> None:
-        if filled and seat.queue.expecting:
+        if filled and seat.queue.expecting and seat in self._seats:
             self.tallies[seat.token].shots.filled(seat.number)
         if seat in self._seats:
             self._seats[seat].stepped(seat, filled)
 
     def queried(self, query: Query) -> None:
         seat: Any = query.seen._rig
-        self.tallies[seat.token].shots.judged(query, seat._world)
         if seat in self._seats:
+            self.tallies[seat.token].shots.judged(query, seat._world)
             self._seats[seat].judged(seat, query)
 
     def ticked(self, changed: list[Entity], ended: list[Entity], events: list[Notice]) -> None:

@@ -13,6 +13,7 @@ import raylib as rl
 import tickwire as tw
 from tickwire.arena.records import UP, Blast, Fighter, Kill, Rocket, Shot, facing
 from tickwire.arena.window.canvas import CENTRE, Canvas
+from tickwire.arena.window.display import NoWindow, is_software, renderer
 from tickwire.arena.window.effects import Effects
 from tickwire.arena.window.figures import Figures
 from tickwire.arena.window.hud import Hud
@@ -32,31 +33,21 @@ LOOKOUT = tw.Vector3(-17, 9, -17)  # the view until there is an avatar
 Frame = tw.Frame[Fighter]
 
 
-class NoWindow(Exception):
-    """The system would not open a window with OpenGL 3.3."""
-
-
 @contextmanager
 def opened() -> Iterator[Window]:
     """A window with the level loaded, which takes a moment: open it before joining."""
     rl.SetTraceLogLevel(rl.LOG_NONE)
-    _probe()
-    rl.SetConfigFlags(rl.FLAG_VSYNC_HINT | rl.FLAG_MSAA_4X_HINT | rl.FLAG_WINDOW_RESIZABLE)
+    # Without a graphics card, smooth edges would more than double the time of a frame.
+    smooth = 0 if is_software(renderer()) else rl.FLAG_MSAA_4X_HINT
+    rl.SetConfigFlags(rl.FLAG_VSYNC_HINT | rl.FLAG_WINDOW_RESIZABLE | smooth)
     rl.InitWindow(*SIZE, TITLE.encode())
     if not rl.IsWindowReady():
-        raise NoWindow
+        raise NoWindow("the window would not open")
     try:
         rl.DisableCursor()
         yield Window()
     finally:
         rl.CloseWindow()
-
-
-def _probe() -> None:
-    """Some versions of raylib crash where no display answers, so GLFW is asked first."""
-    if not rl.glfwInit():
-        raise NoWindow
-    rl.glfwTerminate()
 
 
 class Window:

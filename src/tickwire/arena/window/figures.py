@@ -73,7 +73,7 @@ class Figures:
         """The player's own rifle, placed at their eye. `kick` and `dip` run from 0 to 1."""
         box, swing = self._stage.box, self._swing(me)
         rl.rlScalef(HELD_SCALE, HELD_SCALE, HELD_SCALE)
-        grip = (-0.27 + 0.012 * swing, -0.27 - 0.01 * abs(swing) - 0.1 * dip, 0.62 - 0.05 * kick)
+        grip = (-0.3 + 0.012 * swing, -0.3 - 0.01 * abs(swing) - 0.1 * dip, 0.72 - 0.05 * kick)
         with placed(grip, 0.04 + 0.5 * dip, 0.03 + 0.05 * kick - 0.35 * dip):
             box((0, 0, 0), (0.085, 0.11, 0.5), (78, 86, 104, 255))
             box((0, 0.005, 0.14), (0.1, 0.07, 0.26), colour)

@@ -66,9 +66,9 @@ void main() {{
     vec3 base = colour.rgb * (1.0 - eye.w * (grid + 0.05 * tile));
 
     float foot = mix(0.72 + 0.28 * smoothstep(0.0, 1.6, world.y), 1.0, abs(n.y));
-    vec3 light = vec3(0.52, 0.57, 0.70) * (0.92 + 0.14 * n.y + 0.1 * abs(n.z)) * foot;
+    vec3 light = vec3(0.63, 0.66, 0.75) * (0.92 + 0.14 * n.y + 0.1 * abs(n.z)) * foot;
     float facing = max(dot(n, normalize(SUN)), 0.0);
-    light += vec3(0.70, 0.60, 0.42) * facing * sunlight(world + n * 0.08);
+    light += vec3(0.58, 0.50, 0.34) * facing * sunlight(world + n * 0.08);
     vec3 glow = blast.xyz - world;
     light += vec3(1.0, 0.5, 0.16) * blast.w * max(dot(n, glow) + 0.4, 0.0)
         / (0.5 + dot(glow, glow) * 0.4);

@@ -45,10 +45,10 @@ class Stage:
     def draw_sky(self, pitch: float) -> None:
         """Fills the screen. Call it before the 3D drawing."""
         width, height = rl.GetScreenWidth(), rl.GetScreenHeight()
-        rl.ClearBackground(ZENITH)
+        rl.ClearBackground(HORIZON)
         horizon = round(height * (0.5 + 0.65 * pitch))
         rl.DrawRectangleGradientV(0, horizon - height // 2, width, height // 2, ZENITH, HORIZON)
-        rl.DrawRectangle(0, horizon, width, height * 2, HORIZON)
+        rl.DrawRectangle(0, 0, width, max(0, horizon - height // 2), ZENITH)
 
     def draw_level(self, level: tw.Level, eye: tw.Vector3, blast: Sequence[float]) -> None:
         """Draws the level, and sets the light for the frame. `blast` is a point and a strength."""

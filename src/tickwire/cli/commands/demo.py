@@ -1,0 +1,157 @@
+"""Play the arena, a first-person shooter, against bots and friends."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import sys
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import tickwire as tw
+from tickwire.cli.options import UsageError, ranged, user_input
+from tickwire.cli.record_options import add_record
+from tickwire.cli.reports import print_report, print_table
+from tickwire.model.peer import plain_text
+from tickwire.transport.address import DEFAULT_PORT
+
+if TYPE_CHECKING:
+    from tickwire.arena.window.app import Window
+    from tickwire.lab.demo import LiveMatch
+
+BOTS = 5
+MAX_BOTS = 16
+HEADLESS_SECONDS = 10.0
+INSTALL = "raylib is not installed (pip install raylib)"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--link",
+        metavar="L",
+        help="the simulated link: a preset, rtt=80ms,jitter=10ms,loss=2%% or a trace file "
+        "(default: wifi, or lan with --bind or --join)",
+    )
+    add("--headless", action="store_true", help="let the bots play, and print the lab's report")
+    add(
+        "--seconds",
+        type=ranged(float, 1, 86400),
+        metavar="S",
+        help=f"stop after this long (default: {HEADLESS_SECONDS:g} headless, else never)",
+    )
+    add("--json", action="store_true", help="run headless, and print the report as JSON")
+    add("--bots", type=ranged(int, 0, MAX_BOTS), metavar="N", help=f"(default: {BOTS})")
+    add("--name", default="", help="your name on the scoreboard")
+    add("--bind", metavar="ADDRESS", help="host for friends: 0.0.0.0 or :: admits other machines")
+    add(
+        "--port",
+        type=ranged(int, 0, 65535),
+        metavar="N",
+        help=f"the UDP port (default: {DEFAULT_PORT} with --bind, else a free one)",
+    )
+    add("--advertise", metavar="HOST[:PORT]", help="the address that the invite names")
+    add("--join", metavar="INVITE", help="join a friend's demo, or `tickwire serve arena`")
+    add_record(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    _check(options)
+    with user_input():
+        link = tw.Link.parse(options.link or ("lan" if options.bind or options.join else "wifi"))
+    with ExitStack() as stack:
+        window = None if options.headless or options.json else _open_window(stack, options)
+        if window is None:
+            return _play_headless(options, link, stack)
+        invite = options.join
+        if invite is None:
+            match, invite = _host(options, link, stack)
+            stack.enter_context(match.in_background())
+        return _play(window, invite, options, link)
+
+
+def _check(options: argparse.Namespace) -> None:
+    if options.join is not None:
+        for flag in ("headless", "json", "bots", "bind", "port", "advertise", "record"):
+            if getattr(options, flag) is not None and getattr(options, flag) is not False:
+                raise UsageError(f"--{flag} is for whoever hosts; leave it out with --join")
+
+
+def _open_window(stack: ExitStack, options: argparse.Namespace) -> Window | None:
+    """The window, or None once the user has been told why there is none."""
+    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+        why = "there is no display"
+    else:
+        try:
+            from tickwire.arena.window.app import opened
+            from tickwire.arena.window.display import NoWindow
+        except ImportError as error:
+            why = INSTALL if error.name == "raylib" else f"raylib does not load ({error})"
+        else:
+            try:
+                return stack.enter_context(opened())
+            except NoWindow as error:
+                why = str(error)
+    if options.join is not None:
+        raise UsageError(f"--join needs a window, but {why}")
+    print(f"No window, because {why}. The bots play on their own.", file=sys.stderr)
+    return None
+
+
+def _host(
+    options: argparse.Namespace, link: tw.Link, stack: ExitStack
+) -> tuple[LiveMatch[Any], str]:
+    """A match with its bots, and the invite by which this machine joins it."""
+    from tickwire.arena.bots import NAMES
+    from tickwire.arena.rules import Arena
+    from tickwire.lab.demo import LiveMatch
+
+    port = (DEFAULT_PORT if options.bind else 0) if options.port is None else options.port
+    with user_input():
+        bind = options.bind or "127.0.0.1"
+        server = tw.serve(Arena(), bind=bind, port=port, advertise=options.advertise)
+        stack.enter_context(server)
+        server._record(options.record, options.overwrite)
+    match: LiveMatch[Any] = stack.enter_context(closing(LiveMatch(server)))
+    for number in range(BOTS if options.bots is None else options.bots):
+        lap, place = divmod(number, len(NAMES))
+        match.add_bot(link, name=f"{NAMES[place]} {lap + 1}" if lap else NAMES[place])
+    if options.bind or options.port is not None:
+        print(f'Friends join with: tickwire demo --join "{server.invite}"', file=sys.stderr)
+    return match, server._udp.invite
+
+
+def _play_headless(options: argparse.Namespace, link: tw.Link, stack: ExitStack) -> int:
+    if options.bots == 0:
+        raise UsageError("with no window and --bots 0, nobody would play; try tickwire serve arena")
+    match, _ = _host(options, link, stack)
+    seconds = options.seconds or HEADLESS_SECONDS
+    if not options.json:
+        print(f"Playing the arena for {seconds:g} s over UDP...", file=sys.stderr)
+    with suppress(KeyboardInterrupt):
+        match.advance(seconds)
+    print_report(match.report(), options.json)
+    return 0
+
+
+def _play(window: Window, invite: str, options: argparse.Namespace, link: tw.Link) -> int:
+    from tickwire.arena.records import Score
+    from tickwire.arena.rules import MAX_NAME, Arena
+    from tickwire.transport.link import PRESETS
+
+    with user_input():
+        client = tw.connect(Arena(), invite, name=options.name, link=link)
+    presets = list(PRESETS.values())
+    first = presets.index(link) if link in presets else 0
+    links = presets[first:] + presets[:first] if link in presets else [link, *presets]
+    with client:
+        set_link = partial(setattr, client, "link")
+        frame = window.play(client, links, set_link, options.seconds or math.inf)
+    if scores := sorted(frame.all(Score), key=lambda score: (-score.kills, score.deaths)):
+        rows = [[plain_text(s.name, MAX_NAME), str(s.kills), str(s.deaths)] for s in scores]
+        print_table([["", "kills", "deaths"], *rows])
+    if frame.status.ended:
+        print(f"tickwire: {frame.reason}", file=sys.stderr)
+    return int(frame.status.ended and frame.status is not tw.Status.SERVER_STOPPED)

@@ -1,0 +1,116 @@
+"""`LiveMatch`: the lab's bots and measurements, in real time and over real UDP.
+
+Each bot keeps its simulated link. The far end of that link is a socket, not the server itself.
+"""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from tickwire.hosting import serving
+from tickwire.lab.match import BOT_FPS, MAX_ADVANCE, Match
+from tickwire.lab.wire import Wire
+from tickwire.model.protocols import Me
+from tickwire.model.settings import Settings
+from tickwire.server.server import Server
+from tickwire.transport.udp_channel import UdpChannel
+
+OVER = "the host has ended the match"
+
+
+class LiveMatch(Match[Me]):
+    """Runs a server from `tw.serve`. Others may join it too, and are left out of the report."""
+
+    def __init__(self, server: serving.Server) -> None:
+        self._host = server
+        # Whoever knows a client's token can take its seat.
+        self._token_prefix = secrets.token_hex(8)
+        super().__init__(server._game, seed=secrets.randbits(32))
+        self._turns = server._turns()
+        self._relays: dict[Wire, _Relay] = {}
+        self._start = time.perf_counter()
+
+    def advance(self, seconds: float) -> None:
+        """Plays for that long on the wall clock, or until the server stops."""
+        end = self._read_clock() + seconds
+        while self._read_clock() < end:
+            for wire in self._wires[len(self._relays) :]:
+                self._relays[wire] = _Relay(wire, self._host._udp.invite)
+            for relay in self._relays.values():
+                relay.pass_up(self._now)
+            self._judge.note_writes()
+            pause = next(self._turns, None)
+            if pause is None:
+                return
+            wake = self._read_clock() + pause
+            for relay in self._relays.values():
+                relay.pass_down(self._now)
+            if self._now * BOT_FPS >= self._bot_frames + 1:
+                self._bot_frames = int(self._now * BOT_FPS)
+                for bot in self._bots:
+                    bot.play(self._read_clock())
+            wake = min(wake, (self._bot_frames + 1) / BOT_FPS)
+            time.sleep(max(0.0, wake - self._read_clock()))
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        """Plays on a thread until the block ends, and then raises whatever stopped it early."""
+
+        def play() -> None:
+            try:
+                while not self._server.closed:
+                    self.advance(MAX_ADVANCE)
+            finally:
+                self.close()
+
+        with ThreadPoolExecutor(1, "tickwire-server") as pool:
+            playing = pool.submit(play)
+            try:
+                yield
+            finally:
+                self._host.close(OVER)
+            playing.result()
+
+    def close(self) -> None:
+        """Stops the server, which tells the players, and frees the sockets."""
+        self._host.close(OVER)
+        for _ in self._turns:
+            time.sleep(0.005)
+        for relay in self._relays.values():
+            relay.socket.close()
+
+    def _open_server(self, settings: Settings | None, seed: int) -> Server:
+        self._host._start()
+        return self._host._loop.server
+
+    def _read_clock(self) -> float:
+        self._now = time.perf_counter() - self._start
+        return self._now
+
+
+class _Relay:
+    """Stands where a `Wire` expects the server, and passes packets to and from a socket."""
+
+    def __init__(self, wire: Wire, invite: str) -> None:
+        self.socket = UdpChannel(invite)
+        self._wire = wire
+        self._key = wire.key
+
+    def pass_up(self, now: float) -> None:
+        if self._key != self._wire.key:
+            self._key = self._wire.key
+            self.socket.restart(now)
+        server: Any = self
+        self._wire.to_server(server, now, now)
+
+    def receive(self, key: object, payload: bytes, now: float) -> None:
+        self.socket.send(payload, now)
+
+    def pass_down(self, now: float) -> None:
+        for payload in self.socket.receive(now):
+            self._wire.to_client(self._key[1], payload, now)
