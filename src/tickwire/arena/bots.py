@@ -18,6 +18,7 @@ EARSHOT = 9.0
 TURN_RATE = 18.0  # the share of its aim's error that it takes out in a second
 MAX_TURN = 6.0  # radians a second
 WOBBLE = 0.75  # metres, at the target
+HUNTING = 0.6  # the chance that, with nobody in sight, it turns towards someone
 ARRIVED = 0.8
 PATIENCE = 6.0  # seconds in which to reach a place
 
@@ -78,7 +79,7 @@ class Brain:
     def _spot(self, frame: Frame, me: Fighter) -> Fighter | None:
         """Its target if that is still in sight, or else the nearest enemy that is."""
         eye, ahead = me.eye(), facing(self._controls.yaw)
-        enemies = [each for each in frame.all(Fighter) if each.health and each.id != me.id]
+        enemies = _enemies(frame, me)
         enemies.sort(key=lambda each: (each.id != self._target, math.dist(each.position, eye)))
         for enemy in enemies:
             way = enemy.eye() - eye
@@ -122,6 +123,9 @@ class Brain:
         places = ROUTES[here]
         if me.reloaded or me.health < HEALTH / 3:
             places = [each for each in places if self._sheltered(frame, each)] or places
+        elif self._target is None and self._random.random() < HUNTING:
+            prey = min(_enemies(frame, me), key=lambda e: math.dist(e.position, here), default=me)
+            places = sorted(places, key=prey.position.distance_to)[:2]
         places = [each for each in places if each != self._came_from] or places
         return self._random.choices(places, [1 + 2 * each.y for each in places])[0]
 
@@ -144,6 +148,10 @@ class Brain:
         controls.yaw += yaw * share
         controls.pitch += pitch * share
         return error
+
+
+def _enemies(frame: Frame, me: Fighter) -> list[Fighter]:
+    return [each for each in frame.all(Fighter) if each.health and each.id != me.id]
 
 
 def _nearest_place(frame: Frame, me: Fighter) -> tw.Vector3:
