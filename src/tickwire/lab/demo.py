@@ -7,13 +7,10 @@ from __future__ import annotations
 
 import secrets
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any
 
 from tickwire.hosting import serving
-from tickwire.lab.match import BOT_FPS, MAX_ADVANCE, Match
+from tickwire.lab.match import BOT_FPS, Match
 from tickwire.lab.wire import Wire
 from tickwire.model.protocols import Me
 from tickwire.model.settings import Settings
@@ -56,25 +53,6 @@ class LiveMatch(Match[Me]):
                     bot.play(self._read_clock())
             wake = min(wake, (self._bot_frames + 1) / BOT_FPS)
             time.sleep(max(0.0, wake - self._read_clock()))
-
-    @contextmanager
-    def in_background(self) -> Iterator[None]:
-        """Plays on a thread until the block ends, and then raises whatever stopped it early."""
-
-        def play() -> None:
-            try:
-                while not self._server.closed:
-                    self.advance(MAX_ADVANCE)
-            finally:
-                self.close()
-
-        with ThreadPoolExecutor(1, "tickwire-server") as pool:
-            playing = pool.submit(play)
-            try:
-                yield
-            finally:
-                self._host.close(OVER)
-            playing.result()
 
     def close(self) -> None:
         """Stops the server, which tells the players, and frees the sockets."""

@@ -1,4 +1,4 @@
-"""Asks what the display can do before raylib opens a window, since raylib may crash if it cannot."""
+"""Asks what the display can do, since raylib may crash on opening a window where it cannot."""
 
 from __future__ import annotations
 

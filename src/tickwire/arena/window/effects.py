@@ -58,7 +58,7 @@ class Effects:
 
     def shot(self, muzzle: tw.Vector3, end: tw.Vector3, sparks: Colour) -> None:
         self._tracers.append((self._now, muzzle, end))
-        self._add(muzzle, 0.05, (0.22, 0.4), GOLD)
+        self._add(muzzle, 0.05, (0.16, 0.3), GOLD)
         end += (muzzle - end).normalized() * 0.1
         self._add(end, 0.12, (0.25, 0.5), sparks)
         self._scatter(end, 5, 3, 0.35, (0.09, 0.03), sparks, gravity=9)

@@ -23,7 +23,7 @@ SWITCHES = {
 
 SAMPLE_SECONDS = 0.05
 SAMPLES = 108
-SHOT_SECONDS = 4.0
+SHOT_SECONDS = 3.5
 LEFT, WIDTH = 16, 240  # of the panels
 
 Frame = tw.Frame[Fighter]
@@ -44,6 +44,7 @@ class _Fired:
     drawn: Shot | None = None
     victim: Fighter | None = None  # as drawn
     judged: Verdict | None = None
+    cancelled: bool = False
 
 
 class Overlay:
@@ -86,7 +87,10 @@ class Overlay:
             self._samples[-1].starved |= stats.buffer < 0
             self._samples[-1].corrections = stats.corrections
         # A shot's number comes round again after 256 ticks, by when it must be forgotten.
-        self._shots = {n: s for n, s in self._shots.items() if now < s.when + SHOT_SECONDS - 0.5}
+        self._shots = {n: s for n, s in self._shots.items() if now < s.when + SHOT_SECONDS}
+        for event in frame.cancelled:
+            if isinstance(event, Shot) and event.number in self._shots:
+                self._shots[event.number].cancelled = True
         if me := frame.me:
             for event in frame.events:
                 if isinstance(event, Verdict):
@@ -174,7 +178,9 @@ class Overlay:
         canvas.text("the server judged", left + 84, y + 32, 15, ORANGE)
         for row, shot in enumerate(list(self._shots.values())[::-1][:6]):
             drawn, judged = _outcome(shot.drawn), _outcome(shot.judged)
-            differ = shot.drawn and shot.judged and drawn != judged
+            if shot.cancelled and not shot.judged:
+                judged = "not fired"
+            differ = "..." not in (drawn, judged) and drawn != judged
             colour = RED if differ else GREY if drawn == "miss" else WHITE
             canvas.text(drawn, left, y + 53 + 19 * row, 16, colour)
             canvas.text(judged, left + 84, y + 53 + 19 * row, 16, colour)

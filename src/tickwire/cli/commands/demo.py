@@ -5,8 +5,10 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import signal
 import sys
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 BOTS = 5
 MAX_BOTS = 16
 HEADLESS_SECONDS = 10.0
+STOP_TIMEOUT = 10.0  # seconds
 INSTALL = "raylib is not installed (pip install raylib)"
 
 
@@ -59,16 +62,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _check(options)
-    with user_input():
-        link = tw.Link.parse(options.link or ("lan" if options.bind or options.join else "wifi"))
+    link = _link(options)
     with ExitStack() as stack:
         window = None if options.headless or options.json else _open_window(stack, options)
         if window is None:
             return _play_headless(options, link, stack)
         invite = options.join
         if invite is None:
-            match, invite = _host(options, link, stack)
-            stack.enter_context(match.in_background())
+            invite = stack.enter_context(_hosted_aside(options))
         return _play(window, invite, options, link)
 
 
@@ -77,6 +78,11 @@ def _check(options: argparse.Namespace) -> None:
         for flag in ("headless", "json", "bots", "bind", "port", "advertise", "record"):
             if getattr(options, flag) is not None and getattr(options, flag) is not False:
                 raise UsageError(f"--{flag} is for whoever hosts; leave it out with --join")
+
+
+def _link(options: argparse.Namespace) -> tw.Link:
+    with user_input():
+        return tw.Link.parse(options.link or ("lan" if options.bind or options.join else "wifi"))
 
 
 def _open_window(stack: ExitStack, options: argparse.Namespace) -> Window | None:
@@ -121,6 +127,48 @@ def _host(
     if options.bind or options.port is not None:
         print(f'Friends join with: tickwire demo --join "{server.invite}"', file=sys.stderr)
     return match, server._udp.invite
+
+
+@contextmanager
+def _hosted_aside(options: argparse.Namespace) -> Iterator[str]:
+    """Hosts in another process, and gives the invite.
+
+    A thread would not do: every call to raylib would queue behind the bots for the interpreter.
+    """
+    import multiprocessing
+
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_host_until_hang_up, args=(options, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        try:
+            invite, _, mistake = ours.recv_bytes().decode().partition("\n")
+        except EOFError:
+            invite, mistake = "", "the server did not start"
+        if mistake:
+            raise UsageError(mistake)
+        yield invite
+    finally:
+        ours.close()
+        process.join(STOP_TIMEOUT)
+    if process.exitcode:
+        raise UsageError("the server failed")
+
+
+def _host_until_hang_up(options: argparse.Namespace, pipe: Any) -> None:
+    """The pipe closes however the window's process ends, so no server is left behind."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with ExitStack() as stack, suppress(BrokenPipeError):
+        try:
+            match, invite = _host(options, _link(options), stack)
+        except UsageError as error:
+            pipe.send_bytes(f"\n{error}".encode(errors="replace"))
+            return
+        pipe.send_bytes(invite.encode())
+        while not pipe.poll():
+            match.advance(0.1)
 
 
 def _play_headless(options: argparse.Namespace, link: tw.Link, stack: ExitStack) -> int:
