@@ -52,40 +52,53 @@ class RandomPlayer:
         self._move = cls()
         self._bot = bot
         self._random = bot.random
-        self._until = dict.fromkeys([field.name for field in cls._fields], 0.0)
-        self._turn: dict[str, float] = {}
+        self._presses = [field for field in cls._fields if field.press]
+        self._until = {field: 0.0 for field in cls._fields if not field.press}
+        self._next_change = 0.0
+        self._turn: dict[Field, float] = {}  # radians a second, for each angle
         self._target: int | None = None
 
     def move(self, frame: Frame[Any]) -> Input:
         """The input for the next frame."""
-        way, radius = self._to_target(frame)
-        for field in type(self._move)._fields:
-            value = getattr(self._move, field.name)
-            if field.press:
-                value = self._random.random() < PRESSES_PER_SECOND * self._bot.dt
-            elif self._bot.time >= self._until[field.name]:
-                self._until[field.name] = self._bot.time + self._random.uniform(*HOLD)
-                value = self._choose(field, value, way, radius)
-            elif field.kind == ANGLE and way is not None and len(self._turn) == 1:
-                miss = math.sin(self._bot.time * 7) * AIM_SPREAD * radius
-                value = math.atan2(way.y, way.x) + math.atan2(miss, way.length())
-            elif field.kind == ANGLE:
-                value += self._turn[field.name] * self._bot.dt
-            setattr(self._move, field.name, value)
-        return self._move
+        move, bot = self._move, self._bot
+        target = self._follow(frame)
+        if bot.time >= self._next_change:
+            self._change_mind(frame, target)
+        for field in self._presses:
+            setattr(move, field.name, self._random.random() < PRESSES_PER_SECOND * bot.dt)
+        for field, turn in self._turn.items():
+            if target is not None and len(self._turn) == 1:
+                angle = _aim(frame.me, target, math.sin(bot.time * 7) * AIM_SPREAD)
+            else:
+                angle = getattr(move, field.name) + turn * bot.dt
+            setattr(move, field.name, angle)
+        return move
 
-    def _to_target(self, frame: Frame[Any]) -> tuple[Any, float]:
-        """The way to a hittable state in 2D, and its radius."""
-        if len(getattr(frame.me, "position", ())) != 2:
-            return None, 0.0
+    def _change_mind(self, frame: Frame[Any], target: Any) -> None:
+        me: Any = frame.me
+        way, radius = (
+            (None, 0) if target is None else (target.position - me.position, target.radius)
+        )
+        for field, until in self._until.items():
+            if self._bot.time >= until:
+                self._until[field] = self._bot.time + self._random.uniform(*HOLD)
+                value = self._choose(field, getattr(self._move, field.name), way, radius)
+                setattr(self._move, field.name, value)
+        self._next_change = min(self._until.values(), default=math.inf)
+
+    def _follow(self, frame: Frame[Any]) -> Any:
+        """A hittable state to go for, if the game is in 2D."""
+        me = frame.me
+        if len(getattr(me, "position", ())) != 2:
+            return None
         target: Any = frame.get(self._target, State)
         if target is None or self._random.random() < self._bot.dt / 3:
-            others = [each for each in frame.all(State) if each.radius and each is not frame.me]
+            others = [each for each in frame.all(State) if each.radius and each is not me]
             target = self._random.choice(others) if others else None
-        if target is None or frame.me is None or len(target.position) != 2:
-            return None, 0.0
-        self._target = target.id
-        return target.position - frame.me.position, target.radius
+        if target is None or len(target.position) != 2:
+            return None
+        self._target = target._id
+        return target
 
     def _choose(self, field: Field, value: Any, way: Any, radius: float) -> Any:
         random = self._random
@@ -95,7 +108,7 @@ class RandomPlayer:
                 heading = (heading + way.normalized()).normalized()
             return heading * (field.max_length or 1) * (random.random() > 0.15)
         if field.kind == ANGLE:
-            self._turn[field.name] = random.uniform(-2, 2)
+            self._turn[field] = random.uniform(-2, 2)
         elif field.kind == ROTATION:
             return Quaternion.about([random.gauss(0, 1) for _ in range(3)], random.uniform(0, 3))
         elif field.kind == NUMBER:
@@ -110,3 +123,10 @@ class RandomPlayer:
         elif field.cls.form in ("int", "float"):
             return random.randint(-1, 1)
         return value
+
+
+def _aim(me: Any, target: Any, radii: float) -> float:
+    """The angle that passes a target by this many of its radii."""
+    here, there = me.position, target.position
+    x, y = there[0] - here[0], there[1] - here[1]
+    return math.atan2(y, x) + math.atan2(radii * target.radius, math.hypot(x, y))

@@ -21,18 +21,20 @@ class Path:
         self.speeds = self.changes = 0.0
         self._id = self._epoch = 0
         self._at: Any = None
-        self._velocity: Any = None
+        self._velocity: tuple[float, float, float] | None = None
 
     def add(self, state: Any, elapsed: float) -> float | None:
         """Takes the next frame's state. Returns its speed, or None where the path is cut."""
-        last, self._at = self._at, getattr(state, "position", None)
-        if not isinstance(self._at, tuple):
-            self._at = self._velocity = None
+        if state is None or state._layout.position is None:
+            self._id = 0
             return None
-        if last is None or state._id != self._id or state._epoch != self._epoch:
+        last = self._at
+        at = self._at = state.position
+        if state._id != self._id or state._epoch != self._epoch:
             self._id, self._epoch, self._velocity = state._id, state._epoch, None
             return None
-        velocity = (self._at - last) / elapsed
+        rise = at[2] - last[2] if len(at) == 3 else 0.0
+        velocity = ((at[0] - last[0]) / elapsed, (at[1] - last[1]) / elapsed, rise / elapsed)
         speed = math.hypot(*velocity)
         if self._velocity is not None:
             self.speeds += speed

@@ -7,7 +7,9 @@ draws them, and the clock runs until another player's frames draw them crossing 
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from operator import mul
 from typing import Any
 
 from tickwire.lab.tally import Tally
@@ -27,6 +29,7 @@ class _Peek:
     time: float
     edge: Any
     heading: Any
+    along: float  # the edge's distance along the heading
     tolerance: float
     past: float = 0.0  # how far past the edge the holder last drew the peeker
     looked: float = 0.0  # and when
@@ -73,18 +76,23 @@ class Peeks:
         if now - holder.drew_at < PATIENCE:
             way = me.position - last.position
             tolerance = way.length() / (now - player.drew_at) * STRIDE
-            holder.holding.append(
-                _Peek(player.tally, me.id, me._epoch, now, me.position, way.normalized(), tolerance)
-            )
+            edge, heading = me.position, way.normalized()
+            along = edge.dot(heading)
+            peek = _Peek(player.tally, me.id, me._epoch, now, edge, heading, along, tolerance)
+            holder.holding.append(peek)
+
+
+def _aside(peek: _Peek, position: Any, past: float) -> float:
+    """How far a crossing is from where the peeker crossed."""
+    return float((position - peek.heading * past).distance_to(peek.edge))
 
 
 def _waits(peek: _Peek, frame: Frame[Any], now: float) -> bool:
     """Takes one of the holder's frames, and says whether the peek is still open."""
     state: Any = frame.get(peek.id, State)
     if state is not None and state._epoch == peek.epoch:
-        offset = state.position - peek.edge
-        past = offset.dot(peek.heading)
-        if peek.past < 0 <= past and (offset - peek.heading * past).length() <= peek.tolerance:
+        past = math.fsum(map(mul, state.position, peek.heading)) - peek.along
+        if peek.past < 0 <= past and _aside(peek, state.position, past) <= peek.tolerance:
             crossed = now - (now - peek.looked) * past / (past - peek.past)
             peek.peeker.peeks += 1
             peek.peeker.advantage_sum += crossed - peek.time

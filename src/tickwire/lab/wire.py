@@ -9,6 +9,11 @@ from tickwire.model.status import Status
 from tickwire.server.server import Server
 from tickwire.transport.conditioner import Conditioner
 from tickwire.transport.link import Link
+from tickwire.transport.packets import OVERHEAD
+
+# These stand for the transport's header and keys, which take room on a link and which a restart
+# replaces: one for each attempt, in turn.
+_SEALS = [bytes([attempt]) * OVERHEAD for attempt in range(256)]
 
 
 class Wire:
@@ -31,15 +36,14 @@ class Wire:
         while self.down.next_due <= now:
             arrival = self.down.next_due
             for packet in self.down.receive(arrival):
-                # The first byte stands for the transport's keys, which a restart replaces.
                 if packet[0] == self.key[1] & 255:
-                    packets.append(packet[1:])
+                    packets.append(packet[OVERHEAD:])
                     self.tally.arrived(packets[-1], arrival)
         return packets
 
     def send(self, payload: bytes, now: float) -> None:
         self.tally.bytes_up += len(payload)
-        self.up.send(bytes([self.key[1] & 255]) + payload, self.clock())
+        self.up.send(_SEALS[self.key[1] & 255] + payload, self.clock())
 
     def restart(self, now: float) -> None:
         self.key = (self.key[0], self.key[1] + 1)
@@ -50,7 +54,7 @@ class Wire:
     def to_client(self, attempt: int, payload: bytes, now: float) -> None:
         """Sends one of the server's packets down."""
         self.tally.bytes_down += len(payload)
-        self.down.send(bytes([attempt & 255]) + payload, now)
+        self.down.send(_SEALS[attempt & 255] + payload, now)
 
     def to_server(self, server: Server, now: float, earliest: float) -> None:
         """Hands the server what has arrived, each at its own time, but not before `earliest`."""
@@ -58,4 +62,4 @@ class Wire:
             arrival = self.up.next_due
             for packet in self.up.receive(arrival):
                 if packet[0] == self.key[1] & 255:
-                    server.receive(self.key, packet[1:], max(arrival, earliest))
+                    server.receive(self.key, packet[OVERHEAD:], max(arrival, earliest))
