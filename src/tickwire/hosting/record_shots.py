@@ -94,7 +94,7 @@ class ShotLog:
             self._ready.append(self._shot(query, drawn, near))
             return
         if run and run.blocked != blocked:
-            if _tells(run):
+            if not flying or (_tells(run) and run.gap <= gap):
                 self._finish(run)
             run = None
         if run is None:

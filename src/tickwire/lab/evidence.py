@@ -62,6 +62,7 @@ class Evidence:
         self.method = _text(line["method"])
         self.rewind: float = number(line["rewind"])
         self.clamped: float | None = None if line["clamped"] is None else number(line["clamped"])
+        self.judged_as_drawn = self.clamped is None and self.method == "view"
         self.queries: int = expect(line["queries"], int)
         self.levels = [self._level(*line["levels"][view]) for view in (DRAWN, JUDGED, NOW)]
         bodies = {body.id: body for body in map(self._body, line["bodies"])}
@@ -88,7 +89,9 @@ class Evidence:
         found = []
         for body in self.bodies:
             best: Approach | None = None
-            for least, place in sorted((self._bound(s), p) for p, s in enumerate(body.shapes[view])):
+            for least, place in sorted(
+                (self._bound(s), p) for p, s in enumerate(body.shapes[view])
+            ):
                 if best is None or least <= best.gap:
                     shape = body.shapes[view][place]
                     near = Approach(*self._approach(shape), body, shape.name)

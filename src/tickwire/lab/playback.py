@@ -203,7 +203,10 @@ class Screen(Truth):
             return stored, (self.archive.schema.fine[life.kind], life.fine.values[-1])
         id, kind, row = stored
         self._layout_of(kind, "State")
-        return expect(id, int), (self.archive.schema.fine[kind], self.archive.fine[kind].unpack(row))
+        return expect(id, int), (
+            self.archive.schema.fine[kind],
+            self.archive.fine[kind].unpack(row),
+        )
 
     def _take_snapshot(self, behind: int, unused: int, ids: Any, marked: Any) -> None:
         tick = self.tick - number(expect(behind, int), 0, MAX_TICK)

@@ -77,7 +77,9 @@ class Recording(Generic[Me]):
         recording gives its first or last frame.
         """
         tick = self._ticks("time", time)
-        return self._frame(tick, self._peer(player), tick if since is None else self._ticks("since", since))
+        return self._frame(
+            tick, self._peer(player), tick if since is None else self._ticks("since", since)
+        )
 
     def frames(
         self,
@@ -129,7 +131,7 @@ class Recording(Generic[Me]):
             self._archive.refresh()
         return find_player(self._archive, player)
 
-    def _frame(self, tick: float, peer: int, since: float) -> Any:
+    def _frame(self, tick: float, peer: int, since: float) -> Frame[Me]:
         first, last = self._span(tick)
         archive = self._archive
         if not archive.ticks:

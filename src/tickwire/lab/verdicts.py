@@ -6,14 +6,13 @@ Hits and overrulings are read from the file, never judged again. Geometry only e
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from tickwire.lab.evidence import DRAWN, JUDGED, Approach, Body, Evidence, Struck
 from tickwire.model.peer import Peer
 from tickwire.wire.record_reader import Archive
 
-VERDICTS = ("hit", "missed", "blocked", "clamped", "overruled")
 LARGEST_IN_METRES = 4.0  # a game whose radii are all as large as this measures in something else
 MAX_CHUNK_SHOTS = 100_000
 
@@ -35,6 +34,8 @@ class Shot:
     player: Peer
     source: str
     """The class of the state whose step asked."""
+    query: str
+    """Either "raycast" or "overlap"."""
     verdict: str
     """One of "hit", "missed", "blocked", "clamped" and "overruled"."""
     targets: tuple[int, ...]
@@ -47,6 +48,12 @@ class Shot:
     clamped_by: float | None
     """Seconds by which the server moved the claimed view forwards, if it clamped the stamp."""
     reason: str
+
+
+def as_json(shot: Shot) -> dict[str, Any]:
+    """A shot's fields, and the player's name."""
+    values = {field.name: getattr(shot, field.name) for field in fields(shot)}
+    return {**values, "player": int(shot.player), "name": shot.player.name}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +78,7 @@ def read_shots(
 ) -> Iterator[Case]:
     """The shots for whose number and player `wanted` is true."""
     count = 0
-    length = _metres if in_metres(archive) else _units
+    length = length_words(archive)
     for chunk in list(archive.shots):
         stored = archive.lines(chunk)
         with archive.reading(chunk):
@@ -87,10 +94,10 @@ def read_shots(
                 yield case
 
 
-def in_metres(archive: Archive) -> bool:
-    """A recording names no unit, so this goes by the size of what can be hit."""
+def length_words(archive: Archive) -> Callable[[float], str]:
+    """How to say a distance. A game names no unit, so this goes by the size of what can be hit."""
     radii = [layout.cls.radius for layout in archive.schema.public if layout.reach > 0]
-    return bool(radii) and min(radii) < LARGEST_IN_METRES
+    return _metres if radii and min(radii) < LARGEST_IN_METRES else _units
 
 
 def _metres(distance: float) -> str:
@@ -117,6 +124,7 @@ def _case(count: int, evidence: Evidence, archive: Archive, length: Any) -> Case
         evidence.input / archive.settings.tick_rate,
         evidence.player,
         evidence.source,
+        "raycast" if evidence.ray else "overlap",
         finding.verdict,
         tuple(hit.body.id for hit in stood),
         stood[0].part if stood else None,
@@ -134,7 +142,7 @@ def _hit(stood: list[Struck]) -> _Finding:
     if len(stood) > 1:
         clause += f" and {stood[1].body.name if len(stood) == 2 else f'{len(stood) - 1} others'}"
     elif first.covered:
-        clause += ", who had reached cover by then"
+        clause += ", who was behind cover by then"
     return _Finding("hit", clause, first.body)
 
 
@@ -172,7 +180,7 @@ def _miss(evidence: Evidence, length: Any) -> _Finding:
 
 def _disputed(evidence: Evidence, finding: _Finding) -> _Finding | None:
     """The finding for a shot that hit on the screen, but not in the view that was judged."""
-    if evidence.clamped is None and evidence.method == "view":
+    if evidence.judged_as_drawn:
         return None
     seen = _on_screen(evidence)
     if seen is None or any(hit.body is seen.body for hit in evidence.hits):
@@ -184,7 +192,9 @@ def _disputed(evidence: Evidence, finding: _Finding) -> _Finding | None:
         verdict = verdict if evidence.hits else "clamped"
         cause = f"clamped by {abs(evidence.clamped) * 1000:.0f} ms"
     then = finding.clause if finding.verdict in ("hit", "missed") else f"was {finding.clause}"
-    clause = f"{cause}: it met {seen.body.name} on the shooter's screen, but on the server it {then}"
+    clause = (
+        f"{cause}: it met {seen.body.name} on the shooter's screen, but on the server it {then}"
+    )
     return _Finding(verdict, clause, seen.body, finding.missed_by)
 
 

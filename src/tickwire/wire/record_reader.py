@@ -39,6 +39,8 @@ _first = attrgetter("first")
 class Archive:
     """Raises `ValueError`, with the offset and the cause, for whatever it cannot read."""
 
+    schema: Schema
+
     def __init__(self, path: str | os.PathLike[str], game: Game[Any] | None = None) -> None:
         self.path = os.fspath(path)
         self.ticks: list[Chunk] = []
@@ -108,7 +110,7 @@ class Archive:
             return self._describe(record_file.lines(chunk, record_file.read_body(file, chunk)))
 
     def _describe(self, lines: Iterator[Any]) -> list[Any]:
-        head = next(lines, {})
+        head: Any = next(lines, {})
         self.game = plain_text(expect(head["game"], str), MAX_NAME)
         stored = expect(head["settings"], dict)
         self.settings = Settings(
@@ -184,6 +186,12 @@ class Archive:
         peer.name = plain_text(expect(line["name"], str), MAX_NAME)
         peer.spectator = expect(line["spectator"], bool)
         self.players[int(peer)] = peer
+
+    def verify(self) -> None:
+        """Checks the checksum of every chunk of ticks and shots, and unpacks none."""
+        with self._open() as file:
+            for chunk in sorted(self.ticks + self.shots):
+                record_file.read_body(file, chunk)
 
     def keyframe_before(self, tick: float) -> Chunk:
         """The last keyframe from which a tick can be reached."""

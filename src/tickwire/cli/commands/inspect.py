@@ -1,0 +1,156 @@
+"""List the shots in a recording, each with its verdict and the reason."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tickwire.cli.options import UsageError, ranged, user_input
+
+if TYPE_CHECKING:
+    from tickwire.lab.verdicts import Case
+    from tickwire.wire.record_reader import Archive
+
+VERDICTS = ("hit", "missed", "blocked", "clamped", "overruled")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a recording, as --record writes it")
+    parser.add_argument(
+        "--shot", type=ranged(int, 1, 1e12), metavar="N", help="only this shot; a page opens at it"
+    )
+    parser.add_argument("--player", metavar="NAME", help="only this player's; a name or a number")
+    parser.add_argument("--verdict", choices=VERDICTS, help="only the shots with this verdict")
+    parser.add_argument("--html", metavar="FILE", help="write a page that pictures each shot")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="let --html replace a file of another kind"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    from tickwire.wire.record_reader import Archive
+
+    with user_input():
+        if not os.path.exists(options.file):
+            raise UsageError(f"there is no file {options.file}; make one with --record")
+        archive = Archive(options.file)
+        if options.html is not None:
+            _check_page(Path(options.html), options)
+        archive.verify()
+        player = _player(archive, options.player)
+        listed: Iterable[Case] = _cases(archive, options, player, 0)
+        if options.shot is not None and not (listed := list(listed)):
+            among = " that fits --player and --verdict" if player or options.verdict else ""
+            raise UsageError(f"{options.file} has no shot {options.shot}{among}")
+        if options.html is not None:
+            _write_page(archive, options, player)
+        try:
+            (_print_json if options.json else _print_list)(archive, listed)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as under `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _player(archive: Archive, given: str | None) -> int:
+    from tickwire.lab.recording import find_player
+
+    if given is None:
+        return 0
+    numbered = given.isdecimal() and int(given) in archive.players
+    return find_player(archive, int(given) if numbered else given)
+
+
+def _cases(archive: Archive, options: argparse.Namespace, player: int, span: int) -> Iterator[Case]:
+    """The shots that the options choose. Those within `span` of `--shot` count as chosen."""
+    from tickwire.lab.verdicts import read_shots
+
+    def wanted(number: int, shooter: Any) -> bool:
+        return player in (0, shooter) and abs(number - (options.shot or number)) <= span
+
+    cases = read_shots(archive, wanted)
+    return (case for case in cases if options.verdict in (None, case.shot.verdict))
+
+
+def _check_page(path: Path, options: argparse.Namespace) -> None:
+    from tickwire.lab.inspection import is_replaceable
+
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise UsageError(f"cannot write {path}: {cause}")
+    if path.exists() and path.samefile(options.file):
+        raise UsageError("--html names the recording itself; choose another name")
+    if not (options.overwrite or is_replaceable(path)):
+        raise UsageError(
+            f"{path} exists, and is no page of shots; choose another name, or add --overwrite"
+        )
+
+
+def _write_page(archive: Archive, options: argparse.Namespace, player: int) -> None:
+    from tickwire.lab.inspection import MAX_SHOTS, render_page
+
+    cases = _cases(archive, options, player, (MAX_SHOTS - 1) // 2)
+    shown = list(islice(cases, MAX_SHOTS))
+    partial = next(cases, None) is not None
+    if options.shot is not None:
+        partial = options.shot > MAX_SHOTS // 2 or len(shown) >= MAX_SHOTS // 2
+    Path(options.html).write_text(render_page(archive, shown, partial, options.shot), "utf-8")
+
+
+def _summary(archive: Archive) -> dict[str, Any]:
+    ticks, rate = archive.ticks, archive.settings.tick_rate
+    return {
+        "game": archive.game,
+        "start": ticks[0].first / rate if ticks else 0.0,
+        "end": ticks[-1].last / rate if ticks else 0.0,
+        "complete": archive.complete,
+        "players": [{"player": id, "name": peer.name} for id, peer in archive.players.items()],
+    }
+
+
+def _print_json(archive: Archive, cases: Iterable[Case]) -> None:
+    """Prints shot by shot, since a long match has more of them than are worth holding."""
+    from tickwire.lab.verdicts import as_json
+
+    print(json.dumps(_summary(archive))[:-1] + ', "shots": [', end="")
+    for place, case in enumerate(cases):
+        print(",\n" if place else "\n", json.dumps(as_json(case.shot)), sep="", end="")
+    print("\n]}")
+
+
+def _print_list(archive: Archive, cases: Iterable[Case]) -> None:
+    summary = _summary(archive)
+    ending = "" if archive.complete else "; cut short, or still being written"
+    players = _counted(len(archive.players), "player")
+    _say(f"{archive.game}, {summary['end'] - summary['start']:.1f} s, {players}{ending}")
+    width = min(20, max([6, *(len(peer.name) for peer in archive.players.values())]))
+    counts: Counter[str] = Counter()
+    for shot in (case.shot for case in cases):
+        if not counts:
+            _say(f"{'shot':>6} {'time':>9}  {'player':{width}}  {'from':16} {'rewind':>7}  reason")
+        counts[shot.verdict] += 1
+        source = f"{shot.source} {shot.query}"
+        _say(
+            f"{shot.number:6} {shot.time:9.3f}  {shot.player.name:{width}}  {source:16} "
+            f"{shot.rewind * 1000:4.0f} ms  {shot.reason}"
+        )
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    _say(f"{_counted(counts.total(), 'shot')}: {tally}" if counts else "No shots.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _say(line: str) -> None:
+    """Prints a line whose names the terminal's encoding may lack."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding))
