@@ -11,6 +11,7 @@ from contextlib import suppress
 import tickwire
 from tickwire.cli.options import add_game, ranged, read_game, user_input
 from tickwire.cli.record_options import add_record
+from tickwire.cli.web_options import add_web, open_web
 from tickwire.transport.address import DEFAULT_PORT
 
 PASSWORD_VARIABLE = "TICKWIRE_PASSWORD"
@@ -47,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="info",
         help="what is logged to standard error (default: %(default)s)",
     )
+    add_web(parser)
     parser.epilog = f"If ${SECRET_VARIABLE} is set, players need a ticket signed with it."
 
 
@@ -74,6 +76,7 @@ def run(options: argparse.Namespace) -> int:
             server._record(options.record, options.overwrite)
         # The invite comes once signals are handled, so whoever waits for it can stop the server.
         server._on_start.append(lambda core: _announce(server, options))
+        open_web(server, options, game)
         server.run()
     return 0
 

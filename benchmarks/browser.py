@@ -1,0 +1,127 @@
+"""What a frame costs in a browser: headless Chromium plays Duel among bots, over a 100 ms link.
+
+    python benchmarks/browser.py [--players 16] [--seconds 10] [--json]
+
+`update` is timed in the page, round the call from JavaScript, so it includes the socket. That is
+wall time, which other programs lengthen. `script` is the CPU time of everything that the page
+runs, by Chromium's own count: the input, `update`, and every message's handler. Nothing is drawn.
+"""
+
+import argparse
+import json
+import math
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from browser import chromium
+from web_rig import DUEL, Relay, Served, opened, pyodide_folder, settle, until
+
+import tickwire as tw
+
+BUDGET = 4.0  # milliseconds
+RTT = 0.1
+WARM_UP = 2.0  # seconds
+
+DRAWING = """
+import math, time
+import js
+from duel import Move, Player
+
+spans, began = [], 0.0
+
+def control(page, frame):
+    global began
+    turn = frame.time
+    move = Move(walk=(math.cos(turn), math.sin(turn)), aim=turn * 2, fire=turn % 1 < 0.3)
+    began = time.perf_counter()
+    return move
+
+def draw(page, frame):
+    global last
+    spans.append(time.perf_counter() - began)
+    last = frame
+
+def collect():
+    taken = [len(last.all(Player)), *spans]
+    spans.clear()
+    return js.JSON.parse(repr(taken))
+
+js.window.collect = collect
+"""
+
+
+def play_bots(served, bots, seconds):
+    """Each walks in a circle, turns, and fires a third of the time."""
+    move, end = served.game.types[0], time.monotonic() + seconds
+    while (now := time.monotonic()) < end:
+        for number, bot in enumerate(bots):
+            turn = now + number * 0.37
+            bot.update(move(walk=(math.cos(turn), math.sin(turn)), aim=turn, fire=turn % 1 < 0.3))
+        time.sleep(1 / 60)
+
+
+def script_seconds(tools):
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == "ScriptDuration")
+
+
+def measure(players, seconds, drawing):
+    with (
+        chromium() as browser,
+        Served(DUEL, "--draw", drawing, "--pyodide", pyodide_folder()) as served,
+        Relay(served.port, RTT) as relay,
+        opened(browser, relay.url) as tab,
+    ):
+        if failure := settle(tab):
+            raise SystemExit(failure)
+        bots = [tw.connect(served.game, served.server.invite) for _ in range(players - 1)]
+        tools = tab.page.context.new_cdp_session(tab.page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        until(
+            lambda: (
+                play_bots(served, bots, WARM_UP) or tab.page.evaluate("collect()[0]") == players
+            ),
+            "everyone join",
+        )
+        before = script_seconds(tools)
+        play_bots(served, bots, seconds)
+        spent = script_seconds(tools) - before
+        drawn, *spans = tab.page.evaluate("collect()")
+        for bot in bots:
+            bot.close()
+        return {
+            "chromium": browser.version,
+            "players": drawn,
+            "frames_per_second": len(spans) / seconds,
+            "update_ms_mean": 1000 * statistics.fmean(spans),
+            "update_ms_median": 1000 * statistics.median(spans),
+            "update_ms_p99": 1000 * statistics.quantiles(spans, n=100, method="inclusive")[-1],
+            "script_cpu_ms_mean": 1000 * spent / len(spans),
+        }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
+    parser.add_argument("--players", type=int, default=16)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        drawing = Path(folder, "timed.py")
+        drawing.write_text(DRAWING)
+        result = measure(options.players, options.seconds, drawing)
+    if options.json:
+        return print(json.dumps(result))
+    for name, value in result.items():
+        print(f"{name:20} {value:.2f}" if isinstance(value, float) else f"{name:20} {value}")
+    best = min(result["update_ms_mean"], result["script_cpu_ms_mean"])  # each is an upper bound
+    print(f"`update` takes at most {best:.2f} ms a frame, against a budget of {BUDGET:g} ms")
+
+
+if __name__ == "__main__":
+    main()

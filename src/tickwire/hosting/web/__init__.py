@@ -1,0 +1,1 @@
+"""The page for browsers: what goes into it, and how it is served or written out."""

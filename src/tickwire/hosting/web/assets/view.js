@@ -1,0 +1,206 @@
+// The default view and controls: any game from above, guessed from its declarations.
+
+import { Ground, flat } from "./ground.js";
+
+const BUTTONS = ["KeyE", "KeyQ", "KeyR", "KeyF", "KeyC", "KeyX", "KeyZ", "KeyV"];
+const USUAL = [
+  [/fire|shoot|attack/, "Mouse0"],
+  [/jump/, "Space"],
+  [/reload/, "KeyR"],
+  [/crouch/, "KeyC"],
+  [/sprint|run/, "ShiftLeft"],
+];
+const KEY_NAMES = { Mouse0: "click", Space: "space", ShiftLeft: "shift" };
+const TRAIL = 0.25; // seconds for which an event is shown
+const SMALLEST = 5; // pixels of the avatar's radius; below it the camera follows instead
+const LARGEST = 40;
+const MAX_LINES = 24;
+
+export class View {
+  #camera = null; // the middle of the window in the world, and pixels per unit
+  #extent = 0; // without a level: how far from the origin anything has been
+  #zoom = 1;
+  #trails = [];
+
+  constructor(game) {
+    this.ground = new Ground(game.level);
+    const first = (kind) => game.input.find((field) => field.kind === kind);
+    [this.walk, this.aim] = [first("vector"), first("angle")];
+    this.buttons = assignButtons(game.input.filter(({ kind }) => /press|bool/.test(kind)));
+    this.angles = game.angles;
+    this.guessing = false;
+    addEventListener("wheel", ({ deltaY }) => {
+      this.#zoom = clamp(this.#zoom * 0.999 ** deltaY, 0.05, 20);
+    });
+  }
+
+  control = (page, frame) => {
+    this.guessing = true;
+    const held = (...names) => Number(names.some((name) => page.keys.has(name)));
+    const input = {};
+    if (this.walk) {
+      const x = held("KeyD", "ArrowRight") - held("KeyA", "ArrowLeft");
+      const y = held("KeyS", "ArrowDown") - held("KeyW", "ArrowUp");
+      input[this.walk.name] = this.walk.size === 3 ? [x, 0, y] : [x, y];
+    }
+    const position = frame.me && place(frame.me);
+    if (this.aim && position) {
+      const [x, y] = this.#camera ? this.#pixel(page, position) : [page.width / 2, page.height / 2];
+      const [across, down] = [page.mouse.x - x, page.mouse.y - y];
+      const solid = position.length === 3;
+      input[this.aim.name] = solid ? Math.atan2(across, down) : Math.atan2(down, across);
+    }
+    for (const [name, key] of this.buttons)
+      input[name] = page.keys.has(key) || page.pressed.has(key);
+    return input;
+  };
+
+  draw = (page, frame) => {
+    const pen = page.context;
+    page.graph = true;
+    this.#look(page, frame);
+    pen.fillStyle = "#12161c";
+    pen.fillRect(0, 0, page.width, page.height);
+    pen.save();
+    pen.translate(...this.#pixel(page, [0, 0]));
+    pen.scale(this.#camera.scale, this.#camera.scale);
+    this.ground.draw(pen, 1 / this.#camera.scale);
+    pen.restore();
+    pen.font = "12px system-ui, sans-serif";
+    this.#drawEvents(page, frame);
+    for (const state of frame.states.filter(place))
+      this.#drawState(page, state, state === frame.me);
+    this.#drawText(page, frame);
+  };
+
+  #pixel(page, point) {
+    const [[x, y], { middle, scale }] = [flat(point), this.#camera];
+    return [page.width / 2 + (x - middle[0]) * scale, page.height / 2 + (y - middle[1]) * scale];
+  }
+
+  // Shows the whole level, or all that is owned if there is none, unless that makes it too small.
+  #look(page, frame) {
+    const radius = frame.me?.radius ?? 0;
+    for (const state of frame.states.filter(
+      (each) => place(each) && (each.radius || each === frame.me),
+    )) {
+      this.#extent = Math.max(this.#extent, 20 * radius, ...flat(place(state)).map(Math.abs));
+    }
+    const reach = this.#extent || 10;
+    const bounds = this.ground.points.length
+      ? this.ground.points
+      : [
+          [-reach, -reach],
+          [reach, reach],
+        ];
+    const [[left, top], [right, bottom]] = bounds;
+    const whole = 0.85 * Math.min(page.width / (right - left), page.height / (bottom - top));
+    const fitted = radius ? clamp(whole, SMALLEST / radius, LARGEST / radius) : whole;
+    const scale = fitted * this.#zoom;
+    const mine = frame.me && place(frame.me) && flat(place(frame.me));
+    const middle = [page.width, page.height].map((size, axis) => {
+      const [low, high, half] = [bounds[0][axis], bounds[1][axis], (0.45 * size) / scale];
+      if (!mine) return (low + high) / 2;
+      const wanted =
+        high - low < 2 * half ? (low + high) / 2 : clamp(mine[axis], low + half, high - half);
+      return clamp(wanted, mine[axis] - half, mine[axis] + half);
+    });
+    this.#camera = { middle, scale };
+  }
+
+  #drawState(page, state, mine) {
+    const pen = page.context;
+    const [x, y] = this.#pixel(page, place(state));
+    const radius = Math.max(4, state.radius * this.#camera.scale);
+    const hue = state.owner === null ? 40 : (200 + state.owner * 67) % 360;
+    pen.fillStyle = pen.strokeStyle = mine ? "#5ac8a0" : `hsl(${hue} 75% 68%)`;
+    pen.globalAlpha = state.stale > 0.2 ? 0.4 : 1;
+    pen.lineWidth = 2;
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.fill();
+    const angle = state.fields[this.angles[state.type]];
+    if (angle !== undefined) {
+      const turned = place(state).length === 3 ? Math.PI / 2 - angle : angle;
+      line(pen, [x, y], [x + Math.cos(turned) * (radius + 9), y + Math.sin(turned) * (radius + 9)]);
+    }
+    pen.textAlign = "center";
+    pen.fillText(mine ? "you" : `${state.type} ${state.owner ?? ""}`.trim(), x, y - radius - 12);
+    pen.globalAlpha = 1;
+  }
+
+  // An event with a vector is drawn as a line from its source to that point.
+  #drawEvents(page, frame) {
+    for (const event of frame.events) {
+      const end = Object.values(event.fields).find(isPoint);
+      const source = frame.states.find((state) => state.id === event.source);
+      if (end && source && place(source))
+        this.#trails.push({ from: place(source), end, left: TRAIL });
+    }
+    this.#trails = this.#trails.filter((trail) => (trail.left -= Math.min(page.dt, 0.05)) > 0);
+    page.context.lineWidth = 1.5;
+    for (const { from, end, left } of this.#trails) {
+      page.context.strokeStyle = `rgb(255 220 130 / ${left / TRAIL})`;
+      line(page.context, this.#pixel(page, from), this.#pixel(page, end));
+    }
+  }
+
+  #drawText(page, frame) {
+    const pen = page.context;
+    const fields = (state) => Object.entries(state.fields).map(([name, v]) => `${name} ${text(v)}`);
+    const placeless = frame.states.filter((state) => !place(state) && state !== frame.me);
+    const listed = placeless.map((state) => `${state.type}: ${fields(state).join(", ")}`);
+    const mine = frame.me ? [frame.me.type, ...fields(frame.me)] : [];
+    pen.fillStyle = "#aeb9c8";
+    for (const [lines, side, x] of [
+      [mine, "left", 14],
+      [listed, "right", page.width - 14],
+    ]) {
+      pen.textAlign = side;
+      lines.slice(0, MAX_LINES).forEach((each, row) => pen.fillText(each, x, 24 + row * 16));
+    }
+    if (!this.guessing) return;
+    const keys = [
+      ...(this.walk ? [`WASD: ${this.walk.name}`] : []),
+      ...(this.aim ? [`mouse: ${this.aim.name}`] : []),
+      ...this.buttons.map(([name, key]) => `${KEY_NAMES[key] ?? key.slice(3)}: ${name}`),
+      "wheel: zoom",
+    ];
+    pen.textAlign = "left";
+    pen.fillText(keys.join("     "), 14, page.height - 16);
+  }
+}
+
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+const isPoint = (value) =>
+  Array.isArray(value) && [2, 3].includes(value.length) && value.every(Number.isFinite);
+
+const place = (state) => (isPoint(state.fields.position) ? state.fields.position : null);
+
+function assignButtons(fields) {
+  const keys = new Map();
+  const free = (key) => ![...keys.values()].includes(key);
+  for (const { name } of fields) {
+    const usual = USUAL.find(([pattern, key]) => pattern.test(name) && free(key));
+    if (usual) keys.set(name, usual[1]);
+  }
+  for (const { name } of fields) {
+    const key = keys.get(name) ?? ["Mouse0", "Space", ...BUTTONS].find(free);
+    if (key) keys.set(name, key);
+  }
+  return [...keys];
+}
+
+function line(pen, from, to) {
+  pen.beginPath();
+  pen.moveTo(...from);
+  pen.lineTo(...to);
+  pen.stroke();
+}
+
+function text(value) {
+  if (Array.isArray(value)) return `(${value.slice(0, 6).map(text).join(", ")})`;
+  if (typeof value === "number" && !Number.isInteger(value)) return value.toFixed(2);
+  return String(value).slice(0, 40);
+}

@@ -1,0 +1,153 @@
+"""Frames as plain data for JavaScript, and records from plain data.
+
+A JavaScript number is exact only up to 2**53, so every id, and any larger integer, is a string.
+"""
+
+from __future__ import annotations
+
+import enum
+import typing
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from tickwire.geometry.hit import Id
+from tickwire.geometry.level import Level
+from tickwire.model import kinds
+from tickwire.model.game import Game
+from tickwire.model.protocols import Frame, Stats
+from tickwire.model.records import Event, Input, State
+
+MAX_SAFE = (1 << 53) - 1
+
+_STATS = [each.name for each in fields(Stats)]
+_KINDS = {kinds.NUMBER: "number", kinds.VECTOR: "vector", kinds.ANGLE: "angle", kinds.BOOL: "bool"}
+
+
+class Plain:
+    """Converts one game's records."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self._hints = {cls: _hints(cls) for cls in game.types}
+        self._events = {cls.__name__: cls for cls in game.types if issubclass(cls, Event)}
+        self._input = next(cls for cls in game.types if issubclass(cls, Input))
+
+    def types(self) -> dict[str, Any]:
+        """The input's fields and each type's first angle, from which the default view guesses."""
+        angles = {
+            cls.__name__: field.name
+            for cls in self._hints
+            for field in reversed(cls._fields)
+            if field.kind == kinds.ANGLE
+        }
+        controls = [
+            {
+                "name": field.name,
+                "kind": "press" if field.press else _KINDS.get(field.kind, "other"),
+                "size": field.size,
+            }
+            for field in self._input._fields
+        ]
+        return {"input": controls, "angles": angles}
+
+    def frame(self, frame: Frame[Any]) -> dict[str, Any]:
+        """Everything but the level's shapes, which `level` gives once."""
+        geometry = frame.level._geometry
+        changing = frame.level.parts if geometry.tracks or geometry.doors else ()
+        return {
+            "status": frame.status,
+            "reason": frame.reason,
+            "time": frame.time,
+            "stats": stats(frame),
+            "me": None if frame.me is None else str(frame.me.id),
+            "states": [self._state(state, frame) for state in frame.all(State)],
+            "events": [self._event(event) for event in frame.events],
+            "cancelled": [self._event(event) for event in frame.cancelled],
+            "level": [
+                (index, part.offset, part.open)
+                for index, part in enumerate(changing)
+                if part.moving or part.door
+            ],
+        }
+
+    def input(self, values: dict[str, Any] | None) -> Any:
+        return None if values is None else self._record(self._input, values)
+
+    def event(self, name: str, values: dict[str, Any]) -> Any:
+        if name not in self._events:
+            known = ", ".join(self._events) or "none"
+            raise TypeError(f"the game has no event {name!r}; its events: {known}")
+        return self._record(self._events[name], values)
+
+    def _record(self, cls: Any, values: dict[str, Any]) -> Any:
+        if not isinstance(values, dict):
+            raise TypeError(f"expected an object of {cls.__name__}'s fields, got {values!r:.60}")
+        hints = self._hints[cls]
+        return cls(**{name: _walk(hints.get(name), each, _read) for name, each in values.items()})
+
+    def _state(self, state: State, frame: Frame[Any]) -> dict[str, Any]:
+        return {
+            "type": type(state).__name__,
+            "id": str(state.id),
+            "owner": state.owner,
+            "radius": state.radius,
+            "stale": frame.stale(state),
+            "fields": self._fields(state),
+        }
+
+    def _event(self, event: Event) -> dict[str, Any]:
+        source = None if event.source is None else str(event.source)
+        return {"type": type(event).__name__, "source": source, "fields": self._fields(event)}
+
+    def _fields(self, record: Any) -> dict[str, Any]:
+        hints = self._hints[type(record)]
+        return {
+            field.name: _walk(hints[field.name], value, _write)
+            if field.kind == kinds.EXACT
+            else value
+            for field, value in zip(type(record)._fields, record._values, strict=True)
+        }
+
+
+def stats(frame: Frame[Any]) -> dict[str, float]:
+    figures = frame.stats
+    return {name: getattr(figures, name) for name in _STATS}
+
+
+def level(level: Level) -> list[dict[str, Any]]:
+    names = ("name", "offset", "moving", "door", "open", "faces", "polygons")
+    return [{name: getattr(part, name) for name in names} for part in level.parts]
+
+
+def _hints(cls: Any) -> dict[str, Any]:
+    return {name: hint for name, (hint, _) in cls._declarations.items()}
+
+
+def _walk(hint: Any, value: Any, leaf: Callable[[Any, Any], Any]) -> Any:
+    """Applies `leaf` to each value inside optionals and tuples."""
+    parts = typing.get_args(hint)
+    if value is None or not parts:
+        return value if value is None else leaf(hint, value)
+    if typing.get_origin(hint) is not tuple:
+        return _walk(next(part for part in parts if part is not type(None)), value, leaf)
+    if not isinstance(value, (list, tuple)):
+        return value  # for the field to refuse by name
+    last = 0 if parts[-1] is Ellipsis else len(parts) - 1
+    return [_walk(parts[min(index, last)], item, leaf) for index, item in enumerate(value)]
+
+
+def _write(hint: Any, value: Any) -> Any:
+    if isinstance(value, enum.Flag):
+        return value.value
+    if isinstance(value, enum.Enum):
+        return value.name
+    return str(value) if hint is Id or (hint is int and abs(value) > MAX_SAFE) else value
+
+
+def _read(hint: Any, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if isinstance(hint, enum.EnumMeta):
+        members: Any = hint.__members__
+        return members.get(value, value)
+    return int(value) if hint in (Id, int) and value.removeprefix("-").isdecimal() else value

@@ -1,0 +1,101 @@
+"""The listening TCP socket, which bounds the visitors who have not become players yet.
+
+picows shows a connection only once it is a WebSocket. Until then, and for a download, the socket
+that accepted it is the only place from which to count it and to end it.
+"""
+
+import errno
+import os
+import socket
+from collections import Counter
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Any
+
+from tickwire.transport.counters import Counters
+from tickwire.transport.udp_listener import subscriber_of
+
+MAX_VISITORS = 512
+MAX_VISITORS_PER_HOST = 128
+VISIT_TIMEOUT = 300.0  # seconds in which a download must end
+ACCEPTS_PER_TURN = 8  # so that ticks run between TLS handshakes
+
+_ADVICE = {
+    errno.EADDRINUSE: "Stop the program that uses this port, or choose another port.",
+    errno.EACCES: "Choose a port from 1024 to 65535.",
+}
+
+
+class Door(socket.socket):
+    """Port 0 picks a free one; host `::` serves IPv4 too."""
+
+    def __init__(self, family: int, counters: Counters) -> None:
+        super().__init__(family, socket.SOCK_STREAM)
+        self.visitors: dict[socket.socket, tuple[Hashable, float]] = {}  # host, and deadline
+        self._per_host: Counter[Hashable] = Counter()
+        self._counters = counters
+        self._now = 0.0
+        self._accepts = 0
+
+    def turn(self, now: float) -> None:
+        """Forgets the visitors who have left, and ends those who have stayed too long."""
+        self._now, self._accepts = now, ACCEPTS_PER_TURN
+        for visitor, (_, deadline) in list(self.visitors.items()):
+            if visitor.fileno() < 0:
+                self._forget(visitor)
+            elif now > deadline:
+                self._counters.expired += 1
+                self._forget(visitor)
+                with suppress(OSError):
+                    visitor.shutdown(socket.SHUT_RDWR)
+
+    def admit(self, fileno: int) -> None:
+        """Notes that a visitor is now a WebSocket, which has limits of its own."""
+        for visitor in [each for each in self.visitors if each.fileno() == fileno]:
+            self._forget(visitor)
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        if self._accepts <= 0:
+            raise BlockingIOError
+        self._accepts -= 1
+        visitor, address = super().accept()
+        host = subscriber_of(address[0])
+        if len(self.visitors) >= MAX_VISITORS or self._per_host[host] >= MAX_VISITORS_PER_HOST:
+            self._counters.dropped_busy += 1
+            visitor.close()
+            raise ConnectionAbortedError
+        self.visitors[visitor] = (host, self._now + VISIT_TIMEOUT)
+        self._per_host[host] += 1
+        return visitor, address
+
+    def _forget(self, visitor: socket.socket) -> None:
+        host, _ = self.visitors.pop(visitor)
+        self._per_host[host] -= 1
+        if not self._per_host[host]:
+            del self._per_host[host]
+
+
+def open_door(host: str, port: int, counters: Counters) -> Door:
+    """A door that is listening. Raises `OSError`, saying what to try."""
+    if not (isinstance(port, int) and 0 <= port < 65536):
+        raise ValueError(f"A port is a number from 0 (any free one) to 65535, not {port!r}.")
+    door = None
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        door = Door(family, counters)
+        if os.name == "posix":  # on Windows this would let two servers share the port
+            door.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if family == socket.AF_INET6:
+            with suppress(OSError):  # some systems have no dual-stack sockets
+                door.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+        door.bind(address)
+        door.listen(MAX_VISITORS)
+    except (OSError, UnicodeError) as error:
+        if door is not None:
+            door.close()
+        code, cause = getattr(error, "errno", 0), getattr(error, "strerror", "not a host name")
+        advice = _ADVICE.get(code, "Use an address of this machine, or 0.0.0.0 for all of them.")
+        message = f"Cannot listen on {host!r}, TCP port {port}: {cause}. {advice}"
+        raise OSError(code, message) from error
+    return door
