@@ -64,6 +64,7 @@ class Overlay:
         self._samples: deque[_Sample] = deque(maxlen=SAMPLES)
         self._shots: dict[int, _Fired] = {}  # by number, oldest first
         self._now = self._sampled = 0.0
+        self._frame_time = 1 / 60
 
     def press(self, key: int) -> None:
         """Acts on the keys 1 to 6."""
@@ -79,6 +80,7 @@ class Overlay:
 
     def advance(self, frame: Frame, now: float) -> None:
         """Takes a new frame and its events."""
+        self._frame_time += (now - self._now - self._frame_time) * 0.1
         self._now, stats = now, frame.stats
         if now >= self._sampled + SAMPLE_SECONDS:
             self._sampled = now
@@ -168,7 +170,7 @@ class Overlay:
         canvas.text(f"down {down:.1f} kB/s", left, y + 108, 15, GREY)
         canvas.text(f"up {up:.1f} kB/s", right, y + 108, 15, GREY, RIGHT)
         canvas.text(f"buffer {stats.buffer * 1000:.0f} ms", left, y + 126, 15, GREY)
-        canvas.text(f"{rl.GetFPS()} fps", right, y + 126, 15, GREY, RIGHT)
+        canvas.text(f"{1 / self._frame_time:.0f} fps", right, y + 126, 15, GREY, RIGHT)
 
     def _draw_shots(self, y: float) -> None:
         canvas, left = self._canvas, LEFT + 12
