@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-import tickwire as tw
 from arena_play import FPS, Scene, Watched
+
+import tickwire as tw
 from tickwire.arena.records import UP, Fighter, Shot
 from tickwire.arena.yard import DECK
 from tickwire.lab import Match

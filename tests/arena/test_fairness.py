@@ -1,9 +1,9 @@
 """The three ready policies, each against a victim who has just ducked or dodged."""
 
 import pytest
+from arena_play import Scene, Watched
 
 import tickwire as tw
-from arena_play import Scene, Watched
 from tickwire.arena.records import HEALTH
 
 BEHIND_A_BARRIER = (-2, 0, 11), (7, 0, 11)

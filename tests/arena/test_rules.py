@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from arena_play import Player, Scene
 
 import tickwire as tw
 import tickwire.arena
-from arena_play import Player, Scene
 from tickwire.arena import rules
 from tickwire.arena.records import (
     HEALTH,

@@ -18,7 +18,7 @@ MAX_PUFFS = 400
 TRACER_SECONDS = 0.14
 FLASH_SECONDS = 0.4
 SMOKE: Colour = (70, 70, 76, 150)
-FIRE: Colour = (255, 110, 24, 255)
+FIRE: Colour = (255, 92, 16, 255)
 STILL = tw.Vector3()
 
 
@@ -64,15 +64,15 @@ class Effects:
         self._scatter(end, 5, 3, 0.35, (0.09, 0.03), sparks, gravity=9)
 
     def trail(self, point: tw.Vector3) -> None:
-        self._add(point, 0.7, (0.2, 0.9), (235, 235, 235, 130), UP * 0.4)
+        self._add(point, 0.7, (0.2, 0.9), (225, 225, 230, 90), UP * 0.4)
         self._add(point, 0.1, (0.6, 0.2), ORANGE)
 
     def blast(self, point: tw.Vector3) -> None:
         self._flash = (self._now, point)
         self._scatter(point, 7, 1.8, 1.2, (1.2, 3), SMOKE, gravity=-2)
-        self._scatter(point, 9, 4.5, 0.45, (1.2, 2.6), FIRE)
-        self._add(point, 0.3, (2, BLAST_RADIUS * 1.5), GOLD)
-        self._add(point, 0.15, (1.5, BLAST_RADIUS), WHITE)
+        self._scatter(point, 10, 6, 0.5, (1.6, 3), FIRE)
+        self._add(point, 0.3, (2, BLAST_RADIUS), GOLD)
+        self._add(point, 0.15, (1.5, 2), WHITE)
         self._scatter(point, 18, 11, 0.7, (0.2, 0.06), GOLD, gravity=14)
 
     def shatter(self, point: tw.Vector3, colour: Colour) -> None:

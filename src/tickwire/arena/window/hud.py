@@ -98,6 +98,8 @@ class Hud:
         self._draw_standing(me)
         until, text, colour = self._banner
         canvas.text(text, canvas.width / 2, 104, 34, fade(colour, 3 * (until - self._now)), CENTRE)
+        width = canvas.measure(HELP, 15) + 24
+        canvas.panel((canvas.width - width) / 2, canvas.height - 26, width, 22)
         canvas.text(HELP, canvas.width / 2, canvas.height - 22, 15, WHITE, CENTRE)
 
     def _note(self, event: tw.Event, frame: Frame, me: Fighter) -> None:

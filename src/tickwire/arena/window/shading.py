@@ -70,8 +70,8 @@ void main() {{
     float facing = max(dot(n, normalize(SUN)), 0.0);
     light += vec3(0.58, 0.50, 0.34) * facing * sunlight(world + n * 0.08);
     vec3 glow = blast.xyz - world;
-    light += vec3(1.0, 0.5, 0.16) * blast.w * max(dot(n, glow) + 0.4, 0.0)
-        / (0.5 + dot(glow, glow) * 0.4);
+    light += vec3(1.0, 0.4, 0.05) * blast.w * max(dot(n, normalize(glow)) + 0.3, 0.0)
+        / (2.0 + dot(glow, glow) * 0.3);
 
     float haze = min(distance(eye.xyz, world) / 170.0, 0.4);
     finalColor = vec4(mix(base * light, vec3(0.76, 0.82, 0.92), haze), colour.a);
