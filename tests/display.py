@@ -4,6 +4,7 @@ Use the fixture with `from display import screen`.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -72,8 +73,7 @@ class Screen:
 
     def focus(self, title):
         """Waits for a window, puts it in the top left corner and gives it the keyboard."""
-        search = ("xdotool", "search", "--onlyvisible", "--name", title)
-        window = self.until(lambda: self._run(*search).split(), f"the window {title!r}")[0]
+        window = self.until(lambda: self._find(title), f"the window {title!r}")
         self.xdotool("windowmove", window, 0, 0, "windowfocus", window)
         return window
 
@@ -87,6 +87,13 @@ class Screen:
             process.wait()
         self._server.terminate()
         self._server.communicate()
+
+    def _find(self, title):
+        # `search --name` does not match the title of an SDL window.
+        for window in self._run("xdotool", "search", "--onlyvisible", ".").split():
+            if re.search(title, self._run("xdotool", "getwindowname", window)):
+                return window
+        return None
 
     def _run(self, *command, check=False):
         return subprocess.run(
