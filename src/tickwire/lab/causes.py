@@ -10,19 +10,22 @@ import inspect
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
-from tickwire.model.records import State
+from tickwire.model.game import Game
+from tickwire.model.records import Record, State
+from tickwire.model.schema import Schema
 
 MAX_FUNCTIONS = 200
-MAX_ITEMS = 1000  # of a container, that are watched for changes
-_DICE = ("random", "_random", "secrets", "uuid", "numpy.random")
+MAX_ITEMS = (0, 10, 10, 1000)  # of a container that are watched for changes, by depth left
+_DICE = ("random", "_random", "secrets", "uuid", "numpy.random._generator", "numpy.random.mtrand")
 _CLOCKS = ("time", "datetime", "_datetime")
 _LIBRARIES = sys.stdlib_module_names | {"tickwire", "numpy"}
+_BUILT_IN = frozenset(dir(State))
 _MISSING = object()
 
 
@@ -35,10 +38,8 @@ class _Read(NamedTuple):
 class Suspects:
     """Remembers what the game's steps could reach when the match began."""
 
-    def __init__(self, types: Iterable[Any]) -> None:
-        self._classes = [
-            each for each in types if issubclass(each, State) and each.step is not State.step
-        ]
+    def __init__(self, game: Game[Any]) -> None:
+        self._classes = [layout.cls for layout in Schema(game).public if layout.steps]
         self._at_first = {
             (read.name, read.place): _summary(read.value)
             for cls in self._classes
@@ -60,6 +61,18 @@ class Suspects:
             "state kept outside its fields, a global random generator or a clock."
         )
 
+    def warning(self) -> str:
+        """A sentence on outside state that has changed, which one process can hide; or nothing."""
+        for cls in self._classes:
+            for read in _reads(cls):
+                if self._outside(read):
+                    return (
+                        f"{cls.__name__}.step uses `{read.name}` ({read.place}), which changed "
+                        "during the match. Client and server share it in the lab, but not over a "
+                        "network. Unless it is only a cache or a log, make it a field."
+                    )
+        return ""
+
     def _outside(self, read: _Read) -> str:
         if self._at_first.get((read.name, read.place)) == _summary(read.value):
             return ""
@@ -70,7 +83,7 @@ class Suspects:
 
 
 def _dice(read: _Read) -> str:
-    if isinstance(read.value, Random) or _home(read.value).startswith(_DICE):
+    if isinstance(read.value, Random) or _home(read.value) in _DICE:
         return "a global random generator, which rolls differently on each side. Use `tick.random`."
     return ""
 
@@ -96,16 +109,28 @@ def _is_games(value: Any) -> bool:
 
 def _reads(cls: Any) -> Iterator[_Read]:
     """Each global, closed-over variable, default and class attribute that a step can reach."""
-    found = [inspect.unwrap(cls.step)]
+    found = _functions(*(vars(base).get("step") for base in cls.__mro__))
     for function in found:
-        if not isinstance(function, FunctionType):
-            continue
         for read in _function_reads(function, cls):
-            value = getattr(read.value, "__func__", getattr(read.value, "fget", read.value))
-            if not (isinstance(value, FunctionType) and _is_games(value)):
+            called = _functions(read.value)
+            if not called:
                 yield read
-            elif value not in found and len(found) < MAX_FUNCTIONS:
-                found.append(value)
+                kind = read.value if isinstance(read.value, type) else type(read.value)
+                called = [] if issubclass(kind, Record) else _functions(*vars(kind).values())
+            found += [each for each in called if each not in found][: MAX_FUNCTIONS - len(found)]
+
+
+def _functions(*values: Any) -> list[FunctionType]:
+    """The game's own functions among these, out of their methods, properties and decorators."""
+    found = []
+    for value in values:
+        if isinstance(value, (MethodType, staticmethod, classmethod)):
+            value = value.__func__
+        elif isinstance(value, property):
+            value = value.fget
+        if isinstance(value, FunctionType):
+            found += [value, inspect.unwrap(value)]
+    return [e for e in dict.fromkeys(found) if isinstance(e, FunctionType) and _is_games(e)]
 
 
 def _function_reads(function: FunctionType, cls: Any) -> Iterator[_Read]:
@@ -128,7 +153,7 @@ def _code_reads(code: CodeType, scope: dict[str, Any], cls: Any) -> Iterator[_Re
             if read is not None and (inner := _attribute(read.value, each.argval)) is not _MISSING:
                 read = _Read(f"{read.name}.{each.argval}", inner, place)
                 continue
-            if read is None and each.argval not in dir(State):
+            if read is None and each.argval not in _BUILT_IN:
                 inner = inspect.getattr_static(cls, each.argval, _MISSING)
                 if inner is not _MISSING:
                     read = _Read(f"{cls.__name__}.{each.argval}", inner, place)
@@ -165,7 +190,7 @@ def _summary(value: Any, depth: int = 3) -> Any:
         return id(value)
     if isinstance(value, (dict, list, tuple, set, deque, bytearray)):
         items = value.items() if isinstance(value, dict) else value
-        first = zip(range(MAX_ITEMS), items, strict=False)
+        first = zip(range(MAX_ITEMS[depth]), items, strict=False)
         return len(value), [_summary(item, depth - 1) for _, item in first]
     if _home(value) == "itertools":
         return repr(value)

@@ -92,7 +92,7 @@ class Audit:
         while steps and steps[0][0] <= step:
             number, start, end, doors, look = steps.popleft()
             predicted = poses.get(number, end)
-            if (predicted == end and look is None) or poses.get(number - 1) != start:
+            if (look is None and _same(predicted, end)) or not _same(poses.get(number - 1), start):
                 continue
             same_doors = doors == self._doors and number > self._doors_since
             # Without reconciliation, a client's pose need not follow from the one before.
@@ -119,12 +119,24 @@ class Audit:
             )
 
 
+def _same(client: Pose | None, server: Pose) -> bool:
+    """Whether two poses have the same cells. Each side has layouts of its own."""
+    if client is None or len(client) != len(server):
+        return False
+    for id, entry in server.items():
+        if id not in client or client[id][1] != entry[1]:
+            return False
+    return True
+
+
 def _own_poses(rig: Any, own: int) -> tuple[Pose, Pose]:
     return rig.pose_at(own), rig.pose_at(own - FRACTION)
 
 
 def _same_view(look: _Look | None, rig: Any) -> bool:
-    return look is None or (look.as_drawn and look.poses == _own_poses(rig, look.own))
+    return look is None or (
+        look.as_drawn and all(map(_same, _own_poses(rig, look.own), look.poses))
+    )
 
 
 def _note(asked: _Asked, query: Query) -> None:

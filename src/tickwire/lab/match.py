@@ -59,9 +59,9 @@ class Match(Generic[Me]):
         self._now = 0.0
         self._random = Random(f"match {seed}")
         self._judge = _Judge()
+        self._suspects = Suspects(game)  # before any hook runs
         self._server = self._open_server(settings, seed)
         self._server.observers.append(self._judge)
-        self._suspects = Suspects(game.types)
         self._peeks = Peeks()
         # Each is told of every frame: the player's number, the frame and the time.
         self._onlookers: list[Callable[[int, Frame[Any], float], None]] = [self._peeks.drew]

@@ -50,8 +50,11 @@ def run(options: argparse.Namespace) -> int:
 def _report(trial: Trial, options: argparse.Namespace) -> dict[str, Any]:
     from tickwire.lab.report import figures_of
 
-    report = _play(trial, options, {}).report()
+    match = _play(trial, options, {})
+    report = match.report()
     print_report(report, options.json)
+    if not report.divergences and (warning := match._suspects.warning()):
+        print(f"tickwire: warning: {warning}", file=sys.stderr)
     return figures_of(report)
 
 
