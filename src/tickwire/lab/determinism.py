@@ -1,8 +1,8 @@
 """Finds steps that start from the same state and input on both sides, and end differently.
 
 Each tick is judged by itself. A hook's write or an earlier divergence gives the two sides different
-starts, so it raises no alarm. The other excuses are a filled input, a door whose state the client
-did not know, and a `tick.seen` that the server did not take as the client drew it.
+starts, so it raises no alarm. The other excuses are an input that either side filled in, a door whose
+state the client did not know, and a `tick.seen` that the server did not take as it was drawn.
 """
 
 from __future__ import annotations
@@ -45,6 +45,7 @@ class Audit:
         self._look: _Look | None = None
         self._steps: deque[tuple[int, Pose, Pose, Any, _Look | None]] = deque(maxlen=MEMORY)
         self._asked: dict[int, _Asked] = {}  # by the client, for each input
+        self.filled_until = 0.0  # up to this input, the client has predicted a fill in its place
         self._doors: Any = 0
         self._doors_since = 0  # the client ran later inputs with `_doors`
 
@@ -94,9 +95,10 @@ class Audit:
             predicted = poses.get(number, end)
             if (look is None and _same(predicted, end)) or not _same(poses.get(number - 1), start):
                 continue
-            same_doors = doors == self._doors and number > self._doors_since
+            if number <= self.filled_until or number <= self._doors_since or doors != self._doors:
+                continue
             # Without reconciliation, a client's pose need not follow from the one before.
-            if same_doors and rig.settings.reconciliation and _same_view(look, rig):
+            if rig.settings.reconciliation and _same_view(look, rig):
                 self._judge(number, start, predicted, end, look)
         if self._asked:
             self._asked = {number: each for number, each in self._asked.items() if number > step}

@@ -193,10 +193,13 @@ class _LabClient(Client[Me]):
         self._match = match
         self._number = wire.key[0]
         self._tally = wire.tally
+        self._audit = audit
 
     def update(self, input: Input | None = None) -> Frame[Me]:
         frame = super().update(input)
         match = self._match
+        if self._play is not None:
+            self._audit.filled_until = self._play._rig._filled_until
         self._tally.drew(frame, match._now)
         for onlooker in match._onlookers:
             onlooker(self._number, frame, match._now)
