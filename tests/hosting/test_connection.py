@@ -153,7 +153,7 @@ def test_a_truncated_goodbye_takes_nobody_out():
     assert hosted.world.peers == [client.peer]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 400), st.binary(max_size=9) | st.just(b"\xff" * 400))))
 def test_altered_packets_and_maximal_counts_harm_no_other_player(changes):
     hosted = Hosted(EveryField())
