@@ -127,7 +127,7 @@ def test_a_flood_of_junk_drops_no_player_and_no_tick(tmp_path):
     heard = rise["tickwire_packets_in_total"]
     print(
         f"flood of {lasted:.2f} s, {heard:.0f} datagrams read, {rate:.2f} ticks a second, "
-        f"{rise['tickwire_tick_seconds_sum'] / seconds:.1%} busy, "
+        f"{rise.get('process_cpu_seconds_total', 0) / seconds:.1%} of a core, "
         f"snapshot loss at most {max(frame.stats.loss for frame in frames):.1%}"
     )
     assert heard > 150_000 and after["tickwire_clients"] == 8

@@ -17,7 +17,7 @@ class ConditionedChannel:
         self.failure = channel.failure
         self._channel = channel
         self._link = link
-        self._start = now
+        self._start = self._read_at = now
         self._clear()
 
     @property
@@ -34,10 +34,12 @@ class ConditionedChannel:
         self._forward(now, now)
         payloads = self._channel.receive(now)
         self.failure = self._channel.failure
+        since, self._read_at = self._read_at, now
         if self._link is None:
             return self._down.receive(now) + payloads
-        for payload in payloads:
-            self._down.send(payload, now)
+        # They came since the last read. Sent at one instant, jitter would shuffle them.
+        for place, payload in enumerate(payloads):
+            self._down.send(payload, since + (now - since) * (place + 0.5) / len(payloads))
         return self._down.receive(now)
 
     def send(self, payload: bytes, now: float) -> None:
