@@ -52,7 +52,7 @@ def test_a_port_in_use_is_named(capsys):
 
 
 def test_with_no_display_the_bots_play_and_the_report_is_printed(no_display, capsys):
-    assert main(["demo", "--seconds", "1", "--bots", "2"]) == 0
+    assert main(["demo", "--seconds", "1", "--bots", "2", "--password", "x"]) == 0
     printed = capsys.readouterr()
     assert "there is no display" in printed.err
     assert re.match(r"2 players for \d s over wifi", printed.out)
@@ -87,13 +87,15 @@ def test_the_json_has_the_lab_s_keys_and_the_match_is_recorded(capsys, tmp_path)
 class Friend:
     """Joins by the invite that the demo prints, and watches the player in the window."""
 
-    def __init__(self, screen, process, stack):  # noqa: F811
+    def __init__(self, screen, process, stack, password=None):  # noqa: F811
         self.screen = screen
         found = screen.until(
             lambda: re.search(r'--join "(.+)"', screen.output(process)), "the invite"
         )
         self.invite = found[1]
-        self.client = stack.enter_context(tw.connect(Arena(), self.invite, name="friend"))
+        self.client = stack.enter_context(
+            tw.connect(Arena(), self.invite, name="friend", password=password)
+        )
         self.events = []
 
     def until(self, condition, what):
@@ -157,10 +159,12 @@ def test_the_window_plays_on_keys_and_mouse_while_a_friend_watches(screen, tmp_p
 @pytest.mark.slow
 def test_a_window_joins_a_headless_match_with_bots_by_its_invite(screen):  # noqa: F811
     flags = ["--headless", "--seconds", "600", "--bots", "2", "--port", "0", "--link", "lan"]
+    flags += ["--password", "sesame"]
     host = screen.python("-m", "tickwire", "demo", *flags)
     with ExitStack() as stack:
-        friend = Friend(screen, host, stack)
-        guest = screen.python("-m", "tickwire", "demo", "--join", friend.invite, "--name", "Zoë%s")
+        friend = Friend(screen, host, stack, "sesame")
+        flags = ["--join", friend.invite, "--name", "Zoë%s", "--password", "sesame"]
+        guest = screen.python("-m", "tickwire", "demo", *flags)
         screen.focus(TITLE)
         id = friend.until(lambda: friend.fighter("Zoë%s"), "the guest to join").id
         screen.xdotool("keydown", "f", "keydown", "Tab")

@@ -219,3 +219,19 @@ def test_the_arena_imports_only_the_public_api():
 def test_the_rules_need_no_raylib():
     code = "import sys, tickwire.arena.rules; sys.exit('raylib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("prediction", [True, False])
+def test_without_prediction_walking_and_shooting_wait_for_the_server(prediction):
+    scene = Scene(IN_THE_OPEN[0], link="rtt=200ms")
+    (player,) = scene.players
+    player.client.send(Switches(prediction=prediction))
+    scene.run(0.5)
+    player.controls.walk = (1, 0)
+    scene.tap(player, "fire")
+    scene.run(0.15)
+    assert (player.frame.me.position.x > -3.9) == prediction
+    assert len(player.saw(Shot)) == prediction
+    scene.run(0.4)
+    assert player.frame.me.position.x > -3.9
+    assert len(player.saw(Shot)) == 1

@@ -23,8 +23,9 @@ OVER = "the host has ended the match"
 class LiveMatch(Match[Me]):
     """Runs a server from `tw.serve`. Others may join it too, and are left out of the report."""
 
-    def __init__(self, server: serving.Server) -> None:
+    def __init__(self, server: serving.Server, password: str = "") -> None:
         self._host = server
+        self._credential = password
         # Whoever knows a client's token can take its seat.
         self._token_prefix = secrets.token_hex(8)
         super().__init__(server._game, seed=secrets.randbits(32))

@@ -44,7 +44,7 @@ class Match(Generic[Me]):
     """
 
     _first_tick = 0
-    _token_prefix = ""
+    _token_prefix = _credential = ""
 
     def __init__(
         self,
@@ -187,6 +187,7 @@ class _LabClient(Client[Me]):
             wire.clock,
             name=name,
             spectator=spectator,
+            credential=match._credential,
             token=match._token_prefix + str(wire.key[0]),
             watcher=_Witness(self, wire.tally, audit),
         )

@@ -57,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--advertise", metavar="HOST[:PORT]", help="the address that the invite names")
     add("--join", metavar="INVITE", help="join a friend's demo, or `tickwire serve arena`")
+    add("--password", metavar="TEXT", help="what friends must know, or what to give with --join")
     add_record(parser)
 
 
@@ -117,10 +118,12 @@ def _host(
     port = (DEFAULT_PORT if options.bind else 0) if options.port is None else options.port
     with user_input():
         bind = options.bind or "127.0.0.1"
-        server = tw.serve(Arena(), bind=bind, port=port, advertise=options.advertise)
+        server = tw.serve(
+            Arena(), bind=bind, port=port, advertise=options.advertise, password=options.password
+        )
         stack.enter_context(server)
         server._record(options.record, options.overwrite)
-    match: LiveMatch[Any] = stack.enter_context(closing(LiveMatch(server)))
+    match: LiveMatch[Any] = stack.enter_context(closing(LiveMatch(server, options.password or "")))
     for number in range(BOTS if options.bots is None else options.bots):
         lap, place = divmod(number, len(NAMES))
         match.add_bot(link, name=f"{NAMES[place]} {lap + 1}" if lap else NAMES[place])
@@ -190,7 +193,9 @@ def _play(window: Window, invite: str, options: argparse.Namespace, link: tw.Lin
     from tickwire.transport.link import PRESETS
 
     with user_input():
-        client = tw.connect(Arena(), invite, name=options.name, link=link)
+        client = tw.connect(
+            Arena(), invite, name=options.name, password=options.password, link=link
+        )
     presets = list(PRESETS.values())
     first = presets.index(link) if link in presets else 0
     links = presets[first:] + presets[:first] if link in presets else [link, *presets]
