@@ -35,12 +35,14 @@ PROBE = """
 import json
 import js
 import draw as example
-from duel import Player
+from duel import Player, Shot
 
 def control(page, frame):
     others = [each for each in frame.all(Player) if each is not frame.me]
     if others and getattr(js.window, "track", False):
         page.mouse.x, page.mouse.y = example.to_pixel(page, others[0].position)
+    if "KeyM" in page.pressed:
+        page.send(Shot(end=(1, 2)))
     js.window.began = js.performance.now()
     return example.control(page, frame)
 
@@ -195,6 +197,13 @@ def test_the_avatar_answers_a_key_within_one_tick(match):
         # The first frame to begin a tick or more after the key; the tick may run 10% slow.
         first = page.evaluate(f"drawn.find((each) => each.at >= keyAt + {1100 * TICK})")
         assert first["me"]["position"][0] > -4 + 1e-6
+
+
+def test_drawing_code_in_python_sends_messages(match):
+    heard = []
+    match.served.game.on_message = lambda world, peer, message: heard.append(message)
+    match.tab.page.keyboard.press("m")
+    assert [(each.end, each.source) for each in until(lambda: heard, "it")] == [((1, 2), match.ada)]
 
 
 def assert_back_in_control(match, since):

@@ -59,7 +59,11 @@ class Tank(tw.State):
 
 class Tanks(tw.Game):
     types = Drive, Mark, Tank
-    level = tw.load_level(Path(__file__).parent / "pen.obj", scale=3)
+    # Sines differ in their last bit in a browser, and the level must match all the same.
+    posts = [
+        tw.Level.box((9 + math.sin(n), 0, 9 * math.cos(n)), (1, 1, 1)) for n in range(200)
+    ]
+    level = tw.Level(tw.load_level(Path(__file__).parent / "pen.obj", scale=3), *posts)
     allow_hit = tw.cover_wins(0.1)
 
     def on_join(self, world, peer):
@@ -120,7 +124,7 @@ def tanks(browser, tmp_path_factory):
 
 def test_a_level_from_a_file_reaches_the_page_as_data(tanks):
     _, page, site = tanks
-    faces = page.evaluate("frame.level.flatMap((part) => part.faces)")
+    faces = page.evaluate("frame.level[0].faces")
     assert len(faces) == 8
     assert {abs(x) for face in faces for point in face for x in point} == {3}
     assert not list(site.rglob("*.obj"))
