@@ -18,6 +18,11 @@ class SocketChannel:
 
     def __init__(self, socket: Any) -> None:
         self.failure: tuple[Status, str] | None = None
+        # A browser does not tell a page why a WebSocket failed.
+        self.advice = (
+            f"cannot reach {socket.url}. Check that the server is running with --web, that its "
+            "port is open, and that --origin lists this page if it is hosted elsewhere."
+        )
         self._socket = socket
         self._take, self._send = socket.take, socket.send
         self._heard = False
@@ -25,12 +30,7 @@ class SocketChannel:
     def receive(self, now: float) -> list[bytes]:
         batch = self._take()
         if not self._heard and self._socket.refusals >= MAX_REFUSALS:
-            self.failure = (
-                Status.UNREACHABLE,
-                f"cannot reach {self._socket.url}; check that the server is running with --web, "
-                "that its port is open, and that --origin lists this page if it is hosted "
-                "elsewhere",
-            )
+            self.failure = (Status.UNREACHABLE, self.advice)
         if batch is None:
             return []
         self._heard = True

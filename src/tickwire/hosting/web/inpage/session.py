@@ -13,6 +13,7 @@ from tickwire.client.client import Client
 from tickwire.hosting.web.inpage import plain
 from tickwire.hosting.web.inpage.channel import SocketChannel
 from tickwire.hosting.web.inpage.levels import StoredLevels
+from tickwire.model.status import Status
 
 LEVELS = "levels.json"  # beside the package
 
@@ -39,9 +40,10 @@ class Session:
         return json.dumps({"level": plain.level(self._game.level), **self._plain.types()})
 
     def join(self, socket: Any, name: str, credential: str, spectator: bool) -> None:
+        self._channel = SocketChannel(socket)
         self._client: Client[Any] = Client(
             self._game,
-            SocketChannel(socket),
+            self._channel,
             time.perf_counter,
             name=name,
             credential=credential,
@@ -72,7 +74,8 @@ class Session:
         return json.dumps(plain.stats(self._frame))
 
     def reason(self) -> str:
-        return self._frame.reason
+        unreachable = self._frame.status is Status.UNREACHABLE
+        return self._channel.advice if unreachable else self._frame.reason
 
     def send(self, event: Any, values: str) -> None:
         """Takes an event from Python, or its class's name and its fields from JavaScript."""
