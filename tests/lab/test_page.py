@@ -41,7 +41,7 @@ def test_the_plots_show_an_outage_when_and_where_it_happened(played):
     assert min(cut["buffer"][4:]) < -800 < 0 < min(near["buffer"][4:])
     assert cut["rtt"][12] == pytest.approx(110, abs=15)
     assert max(cut["error"][4:]) == pytest.approx(report.players[1].prediction_error_max, abs=1e-3)
-    assert near["paths"]["seen"][0][0] < 5 < 6 < near["paths"]["seen"][-1][0]
+    assert near["paths"]["seen"][0][0] < 5.5 < near["paths"]["seen"][-1][0]
 
 
 def test_bandwidth_by_type_adds_up_to_the_report(played):

@@ -1,8 +1,8 @@
 """Finds steps that start from the same state and input on both sides, and end differently.
 
 Each tick is judged by itself. A hook's write or an earlier divergence gives the two sides different
-starts, so it raises no alarm. The other excuses are an input that either side filled in, a door whose
-state the client did not know, and a `tick.seen` that the server did not take as it was drawn.
+starts, so it raises no alarm. The other excuses are an input that either side filled in, a door
+whose state the client did not know, and a `tick.seen` that the server did not take as drawn.
 """
 
 from __future__ import annotations

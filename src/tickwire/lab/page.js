@@ -51,8 +51,7 @@ function plotBandwidth() {
 }
 
 // The places in a point of the two coordinates that vary most, the widest first.
-function widest(path) {
-  const points = path.filter((point) => point.length);
+function widest(points) {
   const spread = (place) => {
     const values = points.map((point) => point[place] ?? 0);
     return Math.max(...values) - Math.min(...values);
@@ -71,8 +70,8 @@ function plotPaths(number) {
   };
   const traces = (across, up) =>
     Object.entries(styles).map(([key, style]) => ({
-      x: paths[key].map((point) => point[across] ?? null),
-      y: paths[key].map((point) => point[up] ?? null),
+      x: paths[key].map((point) => point[across]),
+      y: paths[key].map((point) => point[up]),
       ...style,
     }));
   const [first, second] = widest(paths.true);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -15,7 +15,7 @@ from tickwire.lab import compare
 from tickwire.lab.figures import ALL_FIGURES, FIGURES, written
 from tickwire.lab.match import Match
 from tickwire.lab.report import Report, figures_of
-from tickwire.lab.timeline import MAX_PLOTTED, OVERHEAD, Series, Timeline
+from tickwire.lab.timeline import MAX_PLOTTED, OVERHEAD, Excerpt, Series, Timeline
 
 MARK = b'<meta name="generator" content="tickwire lab">'
 LOSS_OVER = 1.0  # seconds; a shorter time holds too few snapshots for a share
@@ -150,7 +150,7 @@ def _player(series: Series, spans: range, length: float) -> dict[str, Any]:
         found = [getattr(series.spans.get(index), name, None) for index in spans]
         return [None if value is None else round(value * scale, 4) for value in found]
 
-    excerpt = series.worst if series.worst.true else series.excerpt
+    excerpt = max(series.worst, series.excerpt, key=Excerpt.badness)
     return {
         "name": series.tally.name,
         "link": str(series.tally.link),
@@ -158,7 +158,7 @@ def _player(series: Series, spans: range, length: float) -> dict[str, Any]:
         "buffer": values("buffer", 1000),
         "error": values("error", 1),
         "loss": [_loss(series, index, max(1, round(LOSS_OVER / length))) for index in spans],
-        "paths": {name: _path(getattr(excerpt, name)) for name in ("true", "own", "seen")},
+        "paths": _paths(excerpt),
     }
 
 
@@ -168,11 +168,14 @@ def _loss(series: Series, last: int, count: int) -> float | None:
     return round(100 * sum(each.lost for each in spans) / sent, 1) if sent else None
 
 
-def _path(points: Sequence[tuple[float, ...]]) -> list[list[float]]:
-    """Points of time and position, with an empty one at each snap."""
-    path: list[list[float]] = []
-    for place, (time, snaps, *position) in enumerate(points):
-        if place and snaps != points[place - 1][1]:
-            path.append([])
-        path.append([round(value, 4) for value in (time, *position)])
-    return path
+def _paths(excerpt: Excerpt) -> dict[str, list[list[float]]]:
+    """Points of time and position, in the worst stretch between snaps, which sets the scale."""
+    worst = excerpt.worst_life()
+    return {
+        name: [
+            [round(value, 4) for value in point]
+            for life, *point in getattr(excerpt, name)
+            if life == worst
+        ]
+        for name in ("true", "own", "seen")
+    }

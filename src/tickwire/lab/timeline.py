@@ -33,13 +33,23 @@ class Span:
 
 @dataclass(slots=True)
 class Excerpt:
-    """A few seconds of one avatar's path. Points are (time, snaps so far, *position)."""
+    """A few seconds of one avatar's path. Points are (life, time, *position); a snap ends a life."""
 
     start: float
-    trouble: float = 0.0  # seconds of the watcher's empty buffer, and the player's wrong frames
-    true: list[tuple[float, ...]] = field(default_factory=list)
-    own: list[tuple[float, ...]] = field(default_factory=list)
-    seen: list[tuple[float, ...]] = field(default_factory=list)
+    trouble: Counter[Any] = field(default_factory=Counter)
+    """For each life, the frames in which it was mispredicted, or moved and had to be guessed."""
+    true: list[tuple[Any, ...]] = field(default_factory=list)
+    own: list[tuple[Any, ...]] = field(default_factory=list)
+    seen: list[tuple[Any, ...]] = field(default_factory=list)
+
+    def worst_life(self) -> Any:
+        """The life with the most trouble, or else the longest."""
+        lengths = Counter(point[0] for point in self.true)
+        return max(lengths, key=lambda life: (self.trouble[life], lengths[life]), default=None)
+
+    def badness(self) -> int:
+        """The trouble in its worst life, or -1 if it has no path."""
+        return self.trouble[self.worst_life()] if self.true else -1
 
 
 class Series:
@@ -50,7 +60,6 @@ class Series:
         self.spans: dict[int, Span] = {}
         self.avatar: int | None = None
         self.worst = self.excerpt = Excerpt(-math.inf)
-        self.drew_at = 0.0
 
 
 class Timeline(Observer):
@@ -100,7 +109,7 @@ class Timeline(Observer):
         now = self._match.time
         for player in self.players:
             if now >= player.excerpt.start + EXCERPT:
-                if player.excerpt.trouble >= player.worst.trouble or not player.worst.true:
+                if player.excerpt.badness() >= player.worst.badness():
                     player.worst = player.excerpt
                 player.excerpt = Excerpt(now)
             _mark(player.excerpt.true, self._match.world.get(player.avatar, State), now)
@@ -110,19 +119,23 @@ class Timeline(Observer):
         if span is None or not frame.time or frame.status.ended:
             return
         player, watched = self.players[number], self.players[number - 1]
-        elapsed, player.drew_at = now - (player.drew_at or now), now
         buffer = player.tally.newest / frame.settings.tick_rate - frame.time
         span.rtt = frame.stats.rtt
         span.buffer = buffer if span.buffer is None else min(span.buffer, buffer)
         span.error = max(span.error or 0.0, player.tally.error)
         player.avatar = None if frame.me is None else frame.me.id
-        player.excerpt.trouble += elapsed * (player.tally.error > 0)
-        _mark(player.excerpt.own, frame.me, now)
+        life = _mark(player.excerpt.own, frame.me, now)
+        player.excerpt.trouble[life] += player.tally.error > 0
         if watched is not player:
-            watched.excerpt.trouble += elapsed * (buffer < 0)
-            _mark(watched.excerpt.seen, frame.get(watched.avatar, State), now)
+            true = watched.excerpt.true
+            moves = len(true) > 1 and true[-1][2:] != true[-2][2:]
+            life = _mark(watched.excerpt.seen, frame.get(watched.avatar, State), now)
+            watched.excerpt.trouble[life] += moves and buffer < 0
 
 
-def _mark(path: list[tuple[float, ...]], state: Any, now: float) -> None:
-    if state is not None and state._layout.position is not None:
-        path.append((now, state._epoch, *state.position))
+def _mark(path: list[tuple[Any, ...]], state: Any, now: float) -> Any:
+    """Adds a point to a path, and returns its life."""
+    if state is None or state._layout.position is None:
+        return None
+    path.append(((state.id, state._epoch), now, *state.position))
+    return path[-1][0]

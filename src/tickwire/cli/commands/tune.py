@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_trial(parser, seconds=30)
+    add_trial(parser, seconds=20)
     parser.add_argument(
         "--minimize",
         default="interpolation_delay",
