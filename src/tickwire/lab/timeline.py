@@ -33,7 +33,7 @@ class Span:
 
 @dataclass(slots=True)
 class Excerpt:
-    """A few seconds of one avatar's path. Points are (life, time, *position); a snap ends a life."""
+    """A few seconds of one path. Points are (life, time, *position); a snap ends a life."""
 
     start: float
     trouble: Counter[Any] = field(default_factory=Counter)
