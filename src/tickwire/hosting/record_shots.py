@@ -1,7 +1,7 @@
 """Notes the queries on `tick.seen` for a recording, with the hitboxes of those near each one.
 
 Only the game's code knows its hitboxes, so this runs in the tick. A rocket or a beam asks in every
-tick: such a run of misses is kept as one shot, the nearest.
+tick: such a run of misses is kept as one shot a second, the nearest.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from tickwire.wire.protocol import FRACTION
 log = logging.getLogger("tickwire.recording")
 
 NEAR = 6  # radii from a query, within which a state may be what it was meant for
+BURST = 8  # an avatar's misses in consecutive inputs that are each kept, before they count as a run
 BYSTANDERS = 3
 MAX_HITS = 256
 FAR = 1e12  # stands for an endless ray
@@ -29,16 +30,21 @@ FAR = 1e12  # stands for an endless ray
 
 @dataclass(slots=True)
 class _Run:
-    """The misses of one query in consecutive inputs, and the nearest of them."""
+    """One query that is asked input after input, and the nearest of its unwritten misses."""
 
     seat: Any
-    number: int  # of its latest input
-    began: int
     flying: bool  # whether something other than the avatar asks
-    blocked: bool
-    shot: dict[str, Any]
-    gap: float
-    count: int = 0
+    number: int = 0  # of its latest input
+    length: int = 0  # its queries so far
+    told: bool = False  # whether any of them has been written
+    shot: dict[str, Any] | None = None
+    gap: float = math.inf
+    count: int = 0  # the misses for which `shot` stands
+    began: int = 0  # the tick of the first of them
+
+    def tells(self) -> bool:
+        """Whether its miss says more than that a projectile was on its way."""
+        return not self.flying or self.gap < math.inf or bool(self.shot and self.shot["blocked"])
 
 
 class ShotLog:
@@ -67,14 +73,20 @@ class ShotLog:
     def take(self, tick: int | None) -> list[dict[str, Any]]:
         """The shots that are complete after a tick, or all of them."""
         for key, run in list(self._runs.items()):
-            over = tick is None or run.seat.number > run.number or run.seat.gone
-            if over or (tick and tick - run.began >= self._rate and _tells(run)):
-                self._finish(self._runs.pop(key))
+            if tick is None or run.seat.number > run.number or _idle(run.seat):
+                del self._runs[key]
+                self._settle(run, run.tells() or not run.told)
+            elif tick - run.began >= self._rate:
+                self._settle(run, run.tells())
         ready, self._ready = self._ready, []
         return ready
 
-    def _finish(self, run: _Run) -> None:
-        self._ready.append({**run.shot, "queries": run.count})
+    def _settle(self, run: _Run, keep: bool) -> None:
+        """Writes or drops a run's nearest miss."""
+        if run.shot is not None and keep:
+            self._ready.append({**run.shot, "queries": run.count})
+            run.told = True
+        run.shot, run.gap, run.count, run.began = None, math.inf, 0, self._world.tick
 
     def _add(self, query: Query) -> None:
         seat: Any = query.seen._rig
@@ -83,26 +95,31 @@ class ShotLog:
         if drawn is not query.seen:
             near = sorted(near + self._near(drawn, probe))
         gap = near[0][0] if near else math.inf
-        blocked = any(hit.blocked for hit in query.hits)
+        run = self._run(query, seat)
+        hits = any(hit.target for hit in query.hits)
+        # A query that may have hit on the screen alone is the very kind that gets disputed.
+        disputed = drawn is not query.seen and gap <= 0
+        if hits or disputed or (not run.flying and run.length <= BURST):
+            self._settle(run, not run.flying)
+            self._ready.append(self._shot(query, drawn, near))
+            run.told = True
+            return
+        if run.shot and run.shot["blocked"] != any(hit.blocked for hit in query.hits):
+            self._settle(run, not run.flying or (run.tells() and run.gap <= gap))
+        if run.shot is None or gap < run.gap:
+            run.shot, run.gap = self._shot(query, drawn, near), gap
+        run.count += 1
+
+    def _run(self, query: Query, seat: Any) -> _Run:
+        """The run that a query continues or begins."""
         flying = query.source != seat.avatar
         # Ordinals count a whole input's queries, so a projectile's shifts as others come and go.
-        key = (query.source, 0 if flying else query.ordinal, probe.direction is None)
-        run = self._runs.get(key)
-        if any(hit.target for hit in query.hits) or (drawn is not query.seen and gap <= 0):
-            if self._runs.pop(key, None) and run and not flying:
-                self._finish(run)
-            self._ready.append(self._shot(query, drawn, near))
-            return
-        if run and run.blocked != blocked:
-            if not flying or (_tells(run) and run.gap <= gap):
-                self._finish(run)
-            run = None
-        if run is None:
-            shot = self._shot(query, drawn, near)
-            run = self._runs[key] = _Run(seat, 0, self._world.tick, flying, blocked, shot, gap)
-        elif gap < run.gap:
-            run.shot, run.gap = self._shot(query, drawn, near), gap
-        run.number, run.count = query.number, run.count + 1
+        key = (query.source, 0 if flying else query.ordinal, query.probe.direction is None)
+        if key not in self._runs:
+            self._runs[key] = _Run(seat, flying, began=self._world.tick)
+        run = self._runs[key]
+        run.number, run.length = query.number, run.length + 1
+        return run
 
     def _drawn(self, query: Query, seat: Any) -> Seen:
         """The view that the client says it had: the judged one, unless that was substituted."""
@@ -172,9 +189,9 @@ class ShotLog:
         }
 
 
-def _tells(run: _Run) -> bool:
-    """Whether a run says more than that a projectile was on its way."""
-    return not run.flying or run.blocked or run.gap < math.inf
+def _idle(seat: Any) -> bool:
+    """Whether a seat will never step again."""
+    return bool(seat.gone and not seat.states)
 
 
 def _gap(probe: Probe, state: Any) -> float:

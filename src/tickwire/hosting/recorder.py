@@ -57,16 +57,17 @@ class Recorder(Observer):
         self._shots = ShotLog(server.world, server.settings)
         name = type(server.game).__name__
         self._writer = Writer(name, server.schema, server.settings, self._write)
-        self._run(self._writer.begin)
+        self._run(self._begin)
         if self._threaded:
             self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
             self._thread.start()
         server.observers.append(self)
 
-    def flush(self) -> None:
-        """Has every tick so far written, without waiting for its second to end."""
-        if self._server is not None and not self._stopped:
-            self._submit(self._writer.flush, 0)
+    def _begin(self) -> None:
+        # An old file is emptied only now, so a server that fails to start costs nothing.
+        if os.path.isfile(self.path):
+            self._file.truncate(0)
+        self._writer.begin()
 
     def close(self) -> None:
         """Writes the rest and closes the file. A second call does nothing."""
@@ -189,15 +190,13 @@ class Recorder(Observer):
 def _create(path: str, overwrite: bool) -> Any:
     try:
         # Unbuffered, so that what was written outlives a killed process.
-        return open(path, "wb" if overwrite else "xb", buffering=0)
+        return open(path, "ab" if overwrite else "xb", buffering=0)
     except OSError as error:
         cause = error.strerror
         if os.path.isdir(path):
             cause = "it is a folder; name a file"
         elif isinstance(error, FileExistsError):
-            cause = (
-                "it exists; choose another name, or replace it with --overwrite (overwrite=True)"
-            )
+            cause = "it exists; choose another name, remove it, or use --overwrite"
         elif isinstance(error, FileNotFoundError):
             cause = "its folder does not exist"
         raise type(error)(f"cannot record to {path}: {cause}") from None

@@ -1,0 +1,125 @@
+"""The recorder keeps out of the match's way, and out of the user's files."""
+
+import errno
+import io
+import threading
+import zlib
+
+import pytest
+from ranges import RATE, Range, play
+
+from tickwire.hosting import recorder as recorder_module
+from tickwire.hosting.recorder import Recorder
+from tickwire.lab import Match, Recording
+from tickwire.wire import record_file
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "match.twr"
+
+
+class Disk:
+    """Stands for a file: it takes at most 500 bytes a call, waits for `ready`, and fills up."""
+
+    def __init__(self, file, room=10**9):
+        self.file, self.room = file, room
+        self.close, self.truncate = file.close, file.truncate
+        self.ready, self.writers = threading.Event(), set()
+        self.ready.set()
+
+    def write(self, data):
+        self.writers.add(threading.current_thread())
+        self.ready.wait()
+        if not self.room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        count = self.file.write(data[: min(500, self.room)])
+        self.room -= count
+        return count
+
+
+def start(path, **disk):
+    game = Range()
+    match, recorder = Match(game, seed=3), Recorder(path)
+    recorder._file = Disk(recorder._file, **disk)
+    recorder.attach(match._server)
+    recorder._file.writers.clear()
+    for name in ("ada", "bob", "cy"):
+        match.add_bot("wifi", name=name)
+    return game, match, recorder
+
+
+def test_a_file_is_replaced_only_when_asked(path):
+    path.write_text("mine")
+    with pytest.raises(FileExistsError, match="--overwrite"):
+        Match(Range(), record=path)
+    assert path.read_text() == "mine"
+    play(path, 1, overwrite=True)
+    assert Recording(path).end == 1
+
+
+def test_a_path_that_cannot_be_written_is_explained(tmp_path):
+    with pytest.raises(OSError, match="it is a folder"):
+        Recorder(tmp_path)
+    with pytest.raises(OSError, match="its folder does not exist"):
+        Recorder(tmp_path / "no" / "match.twr")
+
+
+def test_a_match_that_never_starts_leaves_files_as_they_were(path):
+    Recorder(path).close()
+    assert not path.exists()
+    path.write_text("the last match")
+    Recorder(path, overwrite=True).close()
+    assert path.read_text() == "the last match"
+
+
+def test_ticks_go_on_while_the_disk_is_stuck_and_nothing_is_lost(path, tmp_path):
+    game, match, recorder = start(path)
+    recorder._file.ready.clear()
+    match.advance(3)
+    assert len(game.history) == 3 * RATE and Recording(path).end == 0
+    recorder._file.ready.set()
+    recorder.close()
+    assert threading.current_thread() not in recorder._file.writers
+    play(tmp_path / "inline.twr", 3)
+    assert path.read_bytes() == (tmp_path / "inline.twr").read_bytes()
+
+
+def test_a_full_disk_stops_the_recording_with_one_warning(path, caplog):
+    game, match, recorder = start(path, room=12_000)
+    match.advance(5)
+    recorder.close()
+    assert len(game.history) == 5 * RATE
+    assert caplog.text.count("has stopped: No space left on device. The match goes on") == 1
+    recording = Recording(path)
+    assert 1 <= recording.end < 5 and not recording.complete
+
+
+def test_the_backlog_is_bounded(path, caplog, monkeypatch):
+    monkeypatch.setattr(recorder_module, "MAX_BACKLOG", 8000)
+    game, match, recorder = start(path)
+    recorder._file.ready.clear()
+    match.advance(6)
+    assert caplog.text.count("writing cannot keep up") == 1
+    assert len(game.history) == 6 * RATE and recorder._jobs.qsize() < 3 * RATE
+    recorder._file.ready.set()
+    recorder.close()
+    assert 1 < Recording(path).end < 6 and not Recording(path).complete
+
+
+def test_recording_does_not_change_the_match(played):
+    assert play(None, 3).history.items() <= played[1].history.items()
+
+
+def test_no_token_or_identity_is_stored(path, monkeypatch):
+    monkeypatch.setattr(Match, "_token_prefix", "secret-token")
+    with Match(Range(), record=path) as match:
+        match._server.roster._admit = lambda hello: "secret-identity"
+        match.add_bot(name="ada")
+        match.advance(1)
+        (seat,) = match._server.world._seats.values()
+    data = path.read_bytes()
+    chunks = record_file.scan(io.BytesIO(data), len(record_file.PREAMBLE), len(data))
+    text = b"".join(zlib.decompress(data[c.end - c.size : c.end]) for c in chunks).decode()
+    assert "secret" in seat.token and "secret" in seat.peer.identity
+    assert "ada" in text and "secret" not in text and str(seat.seed) not in text
