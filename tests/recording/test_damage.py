@@ -137,6 +137,7 @@ def test_unknown_chunks_and_keys_are_passed_over(saved):
 
 
 @pytest.mark.parametrize("line", [b" " * 1024, b'{"tick":null}' + b" " * 100_000 + b"\n"], ids="ab")
+@pytest.mark.slow
 def test_a_decompression_bomb_is_refused_in_little_memory(saved, line):
     packer = zlib.compressobj(1)
     body = b"".join(packer.compress(line) for _ in range((80 << 20) // len(line))) + packer.flush()

@@ -156,6 +156,7 @@ def test_a_players_view_is_the_frame_that_they_drew(tmp_path, link):
         assert not others(drawn).items() <= contents(recording.frame(drawn.time)).items()
 
 
+@pytest.mark.slow
 def test_a_view_holds_only_what_the_player_was_sent(tmp_path):
     frames, filled = watch(tmp_path / "a.twr", "wifi", settings=tw.Settings(interest_radius=7))
     recording = Recording(tmp_path / "a.twr", Range())

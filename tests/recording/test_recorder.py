@@ -95,6 +95,7 @@ def test_a_full_disk_stops_the_recording_with_one_warning(path, caplog):
     assert 1 <= recording.end < 5 and not recording.complete
 
 
+@pytest.mark.slow
 def test_the_backlog_is_bounded(path, caplog, monkeypatch):
     monkeypatch.setattr(recorder_module, "MAX_BACKLOG", 8000)
     game, match, recorder = start(path)

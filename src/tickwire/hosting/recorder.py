@@ -23,7 +23,7 @@ from tickwire.wire.record_writer import Happened, Writer
 
 log = logging.getLogger("tickwire.recording")
 
-MAX_BACKLOG = 4_000_000  # in `Happened.weight`: minutes of 16 players, and about 200 MB
+MAX_BACKLOG = 4_000_000  # in `Happened.weight`: about two minutes of 16 players
 IDLE_FLUSH = 1.0  # seconds without a tick, after which what is held is written
 CLOSE_WAIT = 30.0  # seconds
 
