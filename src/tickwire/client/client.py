@@ -235,6 +235,8 @@ class Client(Generic[Me]):
         if goodbye.status == Status.RECONNECTING:
             if self._joined():
                 self._reconnect(now, reason)
+            elif self._hellos:
+                self._restart(now)
             return
         ended = [status for status in Status if status.ended and status == goodbye.status]
         self._status, self._reason = ended[0] if ended else Status.KICKED, reason

@@ -25,7 +25,8 @@ class Picture:
     predicted: list[Any] = field(default_factory=list)
     me: Any = None
     stale: dict[int, float] = field(default_factory=dict)  # ticks, for each overdue state
-    stats: Stats = field(default_factory=Stats)
+    stats: Stats | tuple[Any, ...] = ()  # its arguments, until someone asks for it
+    tick: int = 0
 
 
 class Frame(Scene):
@@ -48,12 +49,18 @@ class Frame(Scene):
 
     me = property(attrgetter("_picture.me"))
     time = property(attrgetter("_picture.time"))
-    stats = property(attrgetter("_picture.stats"))
+    tick = property(attrgetter("_picture.tick"))
     settings = property(attrgetter("_picture.settings"))
     status = property(attrgetter("_status"))
     reason = property(attrgetter("_reason"))
     events = property(attrgetter("_events"))
     cancelled = property(attrgetter("_cancelled"))
+
+    @property
+    def stats(self) -> Stats:
+        if isinstance(self._picture.stats, tuple):
+            self._picture.stats = Stats(*self._picture.stats)
+        return self._picture.stats
 
     def all(self, type: Any, /) -> list[Any]:
         states = self._picture.others + self._picture.predicted
@@ -64,7 +71,7 @@ class Frame(Scene):
         if any(each._id == state.id for each in picture.predicted):
             return 0.0
         overdue = picture.stale.get(state.id, 0.0) / picture.settings.tick_rate
-        return max(overdue, -picture.stats.buffer)
+        return max(overdue, -self.stats.buffer)
 
     def _level(self) -> Any:
         return self._picture.level

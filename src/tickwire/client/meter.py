@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-
-from tickwire.model.protocols import Stats
+from typing import Any
 
 AVERAGE_OVER = 1.0  # seconds
 LOSS_WEIGHT = 0.02
@@ -28,9 +27,9 @@ class Meter:
         """Notes a snapshot, and how many before it never came."""
         self._loss = (1 - (1 - self._loss) * (1 - LOSS_WEIGHT) ** missed) * (1 - LOSS_WEIGHT)
 
-    def stats(self, rtt: float, delay: float, buffer: float) -> Stats:
-        """The figures for a frame."""
-        return Stats(
+    def figures(self, rtt: float, delay: float, buffer: float) -> tuple[Any, ...]:
+        """The arguments of a frame's `Stats`, which most frames never make."""
+        return (
             rtt,
             self._loss,
             delay,

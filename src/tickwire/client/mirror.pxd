@@ -18,7 +18,7 @@ cdef class Mirror(Replica):
     cdef object _peer, _gone
     cdef int64_t _keep, _latest
     cdef readonly int64_t newest, near
-    cdef readonly bint complete
+    cdef readonly bint all_owned
     cdef readonly dict owned
     cdef readonly list acks
     cdef list _read

@@ -27,7 +27,7 @@ class Mirror(Replica):
         self._peer = peer
         self._keep = keep
         self.newest = -1  # the tick of the newest accepted snapshot
-        self.complete = False  # whether that deferred no owned state
+        self.all_owned = False  # whether that deferred no owned state
         self.owned: dict[int, Track] = {}
         self.restart(tick)
 
@@ -73,7 +73,7 @@ class Mirror(Replica):
             self.note_doors(header.tick, header.doors, keep_from)
             self._forget(header.acked, keep_from)
             self.acks.append((header.tick, first_use))
-            self.newest, self.complete = header.tick, complete
+            self.newest, self.all_owned = header.tick, complete
         self._read = []
 
     def _enter(self, entering: Track, slot: int) -> Track:

@@ -137,8 +137,9 @@ class Play:
             self._reconcile(header, now)
         own = max(int(self._own_clock.advance(local) * FRACTION), self._own)
         own = max(own, (self._rig.number - 1) * FRACTION + 1)
-        self._offer(cells, self._stamp or Stamp(drawn, own, header.tick))
-        self._predict(-(-own // FRACTION), local, self._stamp is None or elapsed > PAUSE)
+        looked_at = self._stamp if elapsed <= PAUSE else None
+        self._offer(cells, looked_at or Stamp(drawn, own, header.tick))
+        self._predict(-(-own // FRACTION), local, looked_at is None)
         self._own, self.drawn = own, drawn / FRACTION
         shown = own if self.settings.prediction else header.step * FRACTION
         self._stamp = Stamp(drawn, shown, header.tick)
@@ -179,10 +180,15 @@ class Play:
         rig = self._rig
         while rig.number < last:
             if paused and rig.number + 1 < last:
-                rig.run(*self._controls.neutral())
+                cells, stamp = self._controls.neutral()
             else:
-                rig.run(*self._controls.take())
-                self._own_clock.made(rig.number, local)
+                cells, stamp = self._controls.take()
+                self._own_clock.made(rig.number + 1, local)
+            # After a pause there is no earlier frame, so this one's stamp is moved back to fit.
+            early = max(0, stamp.own - rig.number * FRACTION)
+            if early:
+                stamp = Stamp(stamp.drawn - early, stamp.own - early, stamp.newest)
+            rig.run(cells, stamp)
             self._unsent += 1
 
     def packet(self, now: float) -> bytes | None:
@@ -214,14 +220,18 @@ class Play:
         else:
             predicted = [each for each in self.latest() if _is_predicted(each)]
         avatar = self._rig.avatar
-        me = next((state for state in chain(predicted, others) if state._id == avatar), None)
-        stats = self._meter.stats(
+        me = None
+        for state in chain(predicted, others):
+            if state._id == avatar:
+                me = state
+                break
+        figures = self._meter.figures(
             self._own_clock.rtt,
             self._drawn_clock.delay(now * self._rate),
             (header.tick - self.drawn) / self._rate,
         )
-        time = self.drawn / self._rate
-        return Picture(level, self.settings, time, others, predicted, me, stale, stats)
+        time, tick = self.drawn / self._rate, -(-own // FRACTION)
+        return Picture(level, self.settings, time, others, predicted, me, stale, figures, tick)
 
     def latest(self) -> list[Any]:
         """Every state as the server last reported it."""

@@ -63,7 +63,7 @@ class Predictor(Rig):
         """The server's pose after input `step`. For a deferred state, the prediction stands."""
         mirror = self._mirror
         predicted = self.poses.get(step, {})
-        pose = {} if mirror.complete else dict(predicted)
+        pose = {} if mirror.all_owned else dict(predicted)
         for track in mirror.owned.values():
             if not track.samples:
                 continue
@@ -74,7 +74,7 @@ class Predictor(Rig):
                 pose.pop(track.id, None)
             elif track.layout.predicts(track.id):
                 unheard_of = last.tick > self._reconciled and track.id not in predicted
-                if mirror.complete or last.tick == mirror.newest or unheard_of:
+                if mirror.all_owned or last.tick == mirror.newest or unheard_of:
                     pose[track.id] = (track.layout, last.cells)
         self._reconciled = mirror.newest
         return pose

@@ -10,7 +10,6 @@ cdef bint blocked(
     list groups, double x, double y, double z, double dx, double dy, double dz, double far
 )
 
-@cython.no_gc
 cdef class Probe:
     cdef readonly double x, y, z
     cdef double ux, uy, uz, radius, length, slop

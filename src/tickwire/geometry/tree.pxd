@@ -3,7 +3,6 @@ cimport cython
 cdef double INF, TOUCH, SEAM
 
 @cython.final
-@cython.no_gc
 cdef class Face:
     cdef readonly double ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz
     cdef readonly double ux, uy, uz, vx, vy, vz, x0, y0, z0, x1, y1, z1
@@ -25,7 +24,6 @@ cdef class Face:
     cdef double ray(self, double ox, double oy, double oz, double dx, double dy, double dz)
 
 @cython.final
-@cython.no_gc
 cdef class Node:
     cdef readonly double x0, y0, z0, x1, y1, z1
     cdef Node low, high
@@ -60,7 +58,6 @@ cdef list _costs(list nodes)
 cdef double inverse(double value)
 
 @cython.final
-@cython.no_gc
 cdef class Group:
     cdef Node root
     cdef double x, y, z

@@ -13,7 +13,6 @@ cdef class Gait:
     cdef double radius, height, crouch_height, step_height, speed, crouch_speed, gravity
     cdef double jump_speed, acceleration, air_acceleration, flatness, steepness, ux, uy, uz
 
-@cython.no_gc
 cdef class Walker(Probe):
     cdef Gait gait
     cdef double vx, vy, vz, rise, footing

@@ -9,6 +9,7 @@ import sys
 import types
 import typing
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from tickwire.geometry.hit import Id
@@ -41,8 +42,12 @@ class Exact:
                 if not isinstance(value, str):
                     raise TypeError(f"expected text, got {value!r:.60}")
                 return value.encode(errors="replace")[: self.limit].decode(errors="ignore")
-            case "enum" | "flag":
+            case "enum":
                 return self.cls(value)
+            case "flag":
+                # Unknown bits are dropped: the class would keep each new combination for good.
+                known = reduce(operator.or_, [each.value for each in self.cls.__members__.values()])
+                return self.cls(whole(getattr(value, "value", value)) & known)
             case "optional":
                 return None if value is None else self.parts[0].clean(value)
             case "vector":

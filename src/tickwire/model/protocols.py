@@ -183,5 +183,9 @@ class Frame(Queries, Protocol[Me]):
     def time(self) -> float:
         """Drawn time: the moment at which others are shown, as `world.tick * world.dt`."""
 
+    @property
+    def tick(self) -> int:
+        """The `tick.number` of the latest step in `me`, for timers that count in ticks."""
+
     def stale(self, state: State, /) -> float:
         """For how many seconds this state has been drawn without data."""

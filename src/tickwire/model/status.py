@@ -21,7 +21,8 @@ class Status(StrEnum):
     OVERLOADED = "overloaded"
     SERVER_STOPPED = "server_stopped"
 
-    @property
-    def ended(self) -> bool:
-        """Whether the client has stopped trying."""
-        return self not in (Status.CONNECTING, Status.CONNECTED, Status.RECONNECTING)
+    ended: bool
+    """Whether the client has stopped trying."""
+
+    def __init__(self, name: str) -> None:
+        self.ended = name not in ("connecting", "connected", "reconnecting")

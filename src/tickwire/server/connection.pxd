@@ -31,9 +31,9 @@ cdef class Connection:
     cdef public int64_t refresh_at
 
     @cython.locals(seat=Seat, reader=Reader, acks=list, segment=Segment, commands=list, ignored=int)
-    cpdef receive(self, bytes packet, double now, double clock, int64_t keep_from, list observers)
+    cpdef receive(self, bytes packet, double now, double clock, list observers)
     @cython.locals(newest=Sent, sent=Sent, tick=int64_t, first_use=int64_t)
-    cdef _acknowledge(self, list acks, double now, double clock, int64_t keep_from, list observers)
+    cdef _acknowledge(self, list acks, double now, double clock, list observers)
     @cython.locals(place=Py_ssize_t, sent=Sent)
     cdef Sent _take_pending(self, int64_t tick)
     @cython.locals(count=int64_t, before=int64_t)

@@ -50,7 +50,7 @@ class Connection:
         return now - (min(self.heard, self._pending[0].time) if self._pending else self.heard)
 
     def receive(
-        self, packet: bytes, now: float, clock: float, keep_from: int, observers: list[Any]
+        self, packet: bytes, now: float, clock: float, observers: list[Any]
     ) -> None:
         """Applies an input packet that arrived at `clock` ticks: all of it, or none."""
         seat = self.seat
@@ -61,14 +61,14 @@ class Connection:
         commands = inputs.read_commands(reader, self._input, int(clock), seat.queue.received)
         self.heard = now
         if acks:
-            self._acknowledge(acks, now, clock, keep_from, observers)
+            self._acknowledge(acks, now, clock, observers)
         seat.stream.apply(segment, now, seat.stream.waiting() < 2 * MAX_MESSAGE_BYTES)
         ignored = seat.queue.offer(commands, seat.number, clock, self.throttle.peak * self._rate)
         if ignored:
             self._world._counters.ignored_inputs += ignored
 
     def _acknowledge(
-        self, acks: list[Any], now: float, clock: float, keep_from: int, observers: list[Any]
+        self, acks: list[Any], now: float, clock: float, observers: list[Any]
     ) -> None:
         newest = None
         for tick, first_use in acks:
@@ -80,7 +80,7 @@ class Connection:
             self._first_use = max(
                 self._first_use, min(first_use / FRACTION, clock + 2 * self._rate)
             )
-            self.feed.accept(sent, self._first_use, keep_from)
+            self.feed.accept(sent, self._first_use)
             self.throttle.delivered(sent.size, now - sent.time)
             self.seat.acked = tick
             newest = sent

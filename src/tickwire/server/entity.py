@@ -10,9 +10,7 @@ from tickwire.server.source import Source
 from tickwire.simulation.rig import Rig
 from tickwire.wire import delta, track
 from tickwire.wire.protocol import MAX_STATE_BYTES
-from tickwire.wire.track import Sample, Track
-
-NEVER_LATE = -1.0
+from tickwire.wire.track import NEVER_LATE, Sample, Track
 
 
 class Entity:

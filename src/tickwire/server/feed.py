@@ -17,25 +17,34 @@ from tickwire.view.replica import Replica
 from tickwire.wire import bits, snapshot
 from tickwire.wire.bits import Writer
 from tickwire.wire.delta import Baseline
+from tickwire.wire.track import KEEP_BEFORE, NEVER_LATE, Sample, Track
 
 MAX_ENTERING = 512  # introductions under way at once, which bounds the work of a join
 OWN_WEIGHT = 50.0
 AVATAR_WEIGHT = 1e12
 END_BITS = 4  # the flag before the records and the mark after them
 
+_NOTHING: list[Any] = []
 _slot = attrgetter("slot")
 _priority = attrgetter("priority")
 
 
 class Sent:
-    """A snapshot that awaits its ack. It holds only references to shared samples."""
+    """One snapshot. It holds only references to shared samples, and its lists never change."""
 
     def __init__(self, tick: int, time: float, doors: Any) -> None:
         self.tick = tick
         self.time = time
         self.doors = doors
         self.size = 0  # bytes
-        self.items: list[Any] = []  # a pair, then its sample, for each record
+        self.first_use = 0.0  # known once it is acknowledged
+        self.pairs: list[Pair] = _NOTHING  # in order of slot
+        self.samples: list[Sample] = _NOTHING  # one for each pair
+
+    @property
+    def items(self) -> list[Any]:
+        """A pair, then its sample, for each record."""
+        return [each for record in zip(self.pairs, self.samples, strict=True) for each in record]
 
 
 class Feed(Replica):
@@ -50,7 +59,10 @@ class Feed(Replica):
         self._base = Baseline()
         self.viewer: Entity | None = None  # the latest avatar with a position
         self.limited = False  # whether the last snapshot deferred anything
-        self._active: list[Pair] = []  # in order of slot
+        self._active: list[Pair] = []  # in order of slot; replaced, never changed
+        self._stirred = False  # whether an active pair may have settled
+        self._accepted: list[Sent] = []
+        self._keep_from = 0
         self._woken: list[Pair] = []
         self._waiting: deque[Pair] = deque()
         self._retired: deque[tuple[int, Pair]] = deque()
@@ -89,6 +101,7 @@ class Feed(Replica):
         if pair.shown:
             pair.turn(False, tick)
             del pair.source.watchers[self._connection]
+            self._stirred = True
             pair.wake()
 
     def close(self) -> None:
@@ -98,48 +111,54 @@ class Feed(Replica):
 
     def write(self, writer: Writer, sent: Sent, room: int, limit: int, keep_from: int) -> None:
         """Writes records in about `room` bits, and never more than `limit`."""
-        self._refresh(sent.tick, keep_from)
-        self.limited = not self._all_fit(sent.tick, room - END_BITS)
-        complete = not self.limited or self._choose(sent.tick, room - END_BITS, limit - END_BITS)
-        writer.flag(complete)
-        slot = -1
-        for pair in self._active:
-            code = pair.code
-            if code is not None and (pair.chosen or not self.limited):
-                snapshot.write_slot(writer, pair.slot - slot)
-                writer.append(code.data, code.size)
-                slot = pair.slot
-                pair.sent, pair.priority = True, 0.0
-                sent.items.append(pair)
-                sent.items.append(pair.outgoing)
+        self._keep_from = keep_from
+        if self._stirred or self._woken or self._waiting:
+            self._refresh(sent.tick)
+        while self._retired and self._retired[0][0] < keep_from:
+            self._release(self._retired.popleft()[1], keep_from)
+        start = writer.size()
+        writer.flag(True)
+        self.limited = not self._write(writer, sent, self._active, start + room - END_BITS)
+        if self.limited:
+            chosen = self._choose(sent.tick, room - END_BITS, limit - END_BITS)
+            writer.rewind(start)
+            writer.flag(_count_owned(chosen) == _count_owned(self._active))
+            self._write(writer, sent, chosen, start + limit)
         snapshot.write_slot(writer, 0)
 
-    def _refresh(self, tick: int, keep_from: int) -> None:
+    def _write(self, writer: Writer, sent: Sent, pairs: list[Pair], end: int) -> bool:
+        """Writes the pairs' records, and says whether they all came before bit `end`."""
+        samples = []
+        slot = -1
+        for pair in pairs:
+            samples.append(pair.prepare(sent.tick, self._scratch, self._base))
+            snapshot.write_slot(writer, pair.slot - slot)
+            pair.code.write(writer)
+            if writer.size() > end:
+                return False
+            slot, pair.sent = pair.slot, True
+        sent.pairs, sent.samples = pairs, samples
+        return True
+
+    def _refresh(self, tick: int) -> None:
         """Drops the pairs that have no news, and takes in those that have."""
-        active = self._active
-        kept = entering = 0
-        for pair in active:
+        self._stirred = False
+        if self._waiting:
+            entering = 0
+            for pair in self._active:
+                entering += not pair.known
+            for _ in range(min(len(self._waiting), MAX_ENTERING - entering)):
+                self._woken.append(self._waiting.popleft())
+        active = []
+        for pair in self._active + self._woken:
             if pair.settled():
                 self._rest(pair, tick)
             else:
-                active[kept] = pair
-                kept += 1
-                entering += not pair.known
-        if kept < len(active):
-            del active[kept:]
-        while self._waiting and entering < MAX_ENTERING:
-            self._woken.append(self._waiting.popleft())
-            entering += 1
+                active.append(pair)
         if self._woken:
-            for pair in self._woken:
-                if pair.settled():
-                    self._rest(pair, tick)
-                else:
-                    active.append(pair)
             del self._woken[:]
             active.sort(key=_slot)
-        while self._retired and self._retired[0][0] < keep_from:
-            self._release(self._retired.popleft()[1], keep_from)
+        self._active = active
 
     def _rest(self, pair: Pair, tick: int) -> None:
         pair.active = False
@@ -155,35 +174,25 @@ class Feed(Replica):
             heapq.heappush(self._free, pair.slot)
             pair.slot = -1
 
-    def _all_fit(self, tick: int, room: int) -> bool:
-        slot = -1
-        for pair in self._active:
-            room -= pair.prepare(tick, self._scratch, self._base).size
-            room -= snapshot.slot_size(pair.slot - slot)
-            if room < 0:
-                return False
-            slot = pair.slot
-        return True
-
-    def _choose(self, tick: int, room: int, limit: int) -> bool:
-        """Marks the pairs to send, and says whether all owned ones are among them."""
-        owned = 0
+    def _choose(self, tick: int, room: int, limit: int) -> list[Pair]:
+        """The pairs whose turn it is, in order of slot."""
         for pair in self._active:
             pair.priority += self._weight(pair)
-            pair.chosen = False
-            owned += pair.layout.fine
-        used = count = 0
+        chosen = []
+        used = 0
         for pair in sorted(self._active, key=_priority, reverse=True):
-            size = pair.prepare(tick, self._scratch, self._base).size
+            pair.prepare(tick, self._scratch, self._base)
+            count = len(chosen) + 1
             # The steps between slots cost the most when they are all equal.
-            steps = (count + 1) * (2 * bits.bit_length(self._slots // (count + 1) + 1) + 1)
+            steps = count * (2 * bits.bit_length(self._slots // count + 1) + 1)
             # The first two may pass the budget, or a large state would never go on a thin link.
-            if used + size + steps <= (limit if count < 2 else room):
-                pair.chosen = True
-                used, count, owned = used + size, count + 1, owned - pair.layout.fine
-            elif count >= 2:
+            if used + pair.code.size + steps <= (limit if count <= 2 else room):
+                chosen.append(pair)
+                used, pair.priority = used + pair.code.size, 0.0
+            elif count > 2:
                 break
-        return owned == 0
+        chosen.sort(key=_slot)
+        return chosen
 
     def _weight(self, pair: Pair) -> float:
         if pair.layout.fine:
@@ -197,9 +206,55 @@ class Feed(Replica):
             weight /= 1 + min(8.0, distance / (4 * entity.scale))
         return weight
 
-    def accept(self, sent: Sent, first_use: float, keep_from: int) -> None:
-        """Applies a snapshot that the client has acknowledged, as the client did."""
-        for place in range(0, len(sent.items), 2):
-            pair: Pair = sent.items[place]
-            pair.accept(sent.items[place + 1], first_use, keep_from)
-        self.note_doors(sent.tick, sent.doors, keep_from)
+    def accept(self, sent: Sent, first_use: float) -> None:
+        """Applies a snapshot that the client has acknowledged.
+
+        While an entity is in every snapshot, its samples stay in the log of those, and reach its
+        track only if a query needs them. Touching each track costs more than all the encoding.
+        """
+        log = self._accepted
+        previous = log[-1].tick if log else -1
+        sent.first_use = first_use
+        for place in range(len(sent.pairs)):
+            pair, sample = sent.pairs[place], sent.samples[place]
+            if sample.enters or sample.gone or pair.base_tick != previous:
+                self.complete(pair)
+                pair.add(sample, first_use, self._keep_from)
+                pair.filed = sample.tick
+            if sample.rests or sample.gone:
+                self._stirred = True
+            pair.accept(sample)
+        log.append(sent)
+        while len(log) > KEEP_BEFORE and log[KEEP_BEFORE].tick <= self._keep_from:
+            del log[0]
+        self.note_doors(sent.tick, sent.doors, self._keep_from)
+
+    def complete(self, track: Track) -> None:
+        pair: Pair = track  # type: ignore[assignment]
+        if pair.filed >= pair.base_tick:
+            return
+        oldest = self._accepted[0].tick
+        for sample in (pair.prior, pair.base):
+            if sample is not None and pair.filed < sample.tick < oldest:
+                pair.add(sample, NEVER_LATE, self._keep_from)
+        place = 0
+        for sent in self._accepted:
+            if pair.filed < sent.tick <= pair.base_tick:
+                if place >= len(sent.pairs) or sent.pairs[place] is not pair:
+                    place = _place(sent.pairs, pair)
+                pair.add(sent.samples[place], sent.first_use, self._keep_from)
+        pair.filed = pair.base_tick
+
+
+def _place(pairs: list[Pair], pair: Pair) -> int:
+    place = 0
+    while pairs[place] is not pair:
+        place += 1
+    return place
+
+
+def _count_owned(pairs: list[Pair]) -> int:
+    count = 0
+    for pair in pairs:
+        count += pair.layout.fine
+    return count

@@ -28,7 +28,7 @@ log = logging.getLogger("tickwire.server")
 
 LINGER = 2.0  # seconds for which a goodbye is repeated to a client that keeps sending
 GOODBYE_COPIES = 3
-MAX_JOINS = 64  # hellos that are acted on in one tick; a client repeats its own
+MAX_HELLOS = 64  # in a tick, and one for each connection
 
 
 class Refused(Exception):
@@ -70,16 +70,20 @@ class Roster:
         self._goodbyes: dict[Hashable, tuple[float, bytes]] = {}
         self._scratch = Writer()
         self._last_peer = 0
-        self._joins = 0
+        self._greeted: set[Hashable] = set()
+
+    def may_greet(self, key: Hashable) -> bool:
+        """Whether to read a hello. Each is costly, and a client repeats its own."""
+        if key in self._greeted or len(self._greeted) >= MAX_HELLOS:
+            return False
+        self._greeted.add(key)
+        return True
 
     def hello(self, key: Hashable, hello: Hello, now: float) -> None:
         """Answers a request to join or to come back."""
         if key in self._goodbyes:
             return self.stray(key, now)
         if key not in self.connections:
-            if self._joins >= MAX_JOINS:
-                return
-            self._joins += 1
             if hello.version == VERSION and hello.fingerprint != self._world._schema.fingerprint:
                 packets = greetings.manifest_packets(self._world._schema.manifest)
                 self.outbox += [(key, packet) for packet in packets]
@@ -193,7 +197,7 @@ class Roster:
 
     def end_tick(self, now: float) -> None:
         """Removes the peers who are leaving."""
-        self._joins = 0
+        self._greeted.clear()
         while self._world._leaving:
             peer, (status, reason) = next(iter(self._world._leaving.items()))
             self._remove(self._world._seats[peer], status, reason, now)

@@ -90,7 +90,7 @@ class Server:
                 raise Malformed("it is empty or too long")
             if packet[0] == INPUTS and connection is not None:
                 clock = min(self._clock(now), self._tick + 1 + MAX_BEHIND * self._rate)
-                connection.receive(packet, now, clock, self._keep_from, self.observers)
+                connection.receive(packet, now, clock, self.observers)
             else:
                 self._receive_other(key, packet, now)
         except Malformed:
@@ -100,7 +100,7 @@ class Server:
         if packet[0] == INPUTS:
             self.roster.stray(key, now)
         elif packet[0] == HELLO:
-            if not self.closed:
+            if not self.closed and self.roster.may_greet(key):
                 self.roster.hello(key, greetings.decode(Hello, packet), now)
         elif packet[0] == GOODBYE:
             greetings.decode(Goodbye, packet)

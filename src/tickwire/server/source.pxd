@@ -8,12 +8,17 @@ from tickwire.wire.delta cimport Baseline
 from tickwire.wire.track cimport Sample, Track
 
 
+cdef int CHUNK
+
+
 @cython.final
 cdef class Code:
     cdef readonly int size
-    cdef readonly bytes data
-    cdef int64_t base, prior
+    cdef int64_t base, prior, number
     cdef Code following
+    cdef bytes data
+
+    cdef int write(self, Writer writer) except -1
 
 
 @cython.final
@@ -32,21 +37,26 @@ cdef class Source:
 
 
 cdef class Pair(Track):
+    cdef public bint shown, known, active, sent
+    cdef public int64_t base_tick
+    cdef int64_t _prior_tick
     cdef readonly Source source
+    cdef readonly Sample base, prior
+    cdef readonly Code code
+    cdef public double priority
+    cdef public int64_t filed, since, mark
     cdef readonly object entity
     cdef list _woken
-    cdef public bint shown, known, active, sent, chosen
-    cdef bint _rests
-    cdef public int64_t since, mark
-    cdef int64_t _base, _prior
-    cdef public double priority
-    cdef readonly Sample outgoing
-    cdef readonly Code code
 
     cdef bind(self, Source source, object entity, list woken)
     cdef turn(self, bint shown, int64_t since)
     cdef wake(self)
     cdef bint settled(self) noexcept
-    cdef accept(self, Sample sample, double first_use, int64_t keep_from)
-    @cython.locals(sample=Sample, code=Code)
-    cdef Code prepare(self, int64_t tick, Writer writer, Baseline base)
+    cdef void accept(self, Sample sample) noexcept
+    @cython.locals(sample=Sample, code=Code, known=Code)
+    cdef Sample prepare(self, int64_t tick, Writer writer, Baseline base)
+    cdef Sample _prepare_turn(self, int64_t tick, Writer writer, Baseline base)
+
+
+@cython.locals(code=Code)
+cdef Code _encoded(Writer writer)

@@ -12,18 +12,26 @@ from tickwire.model.layout import Layout
 from tickwire.wire import snapshot, track
 from tickwire.wire.bits import Writer
 from tickwire.wire.delta import Baseline
+from tickwire.wire.protocol import CHUNK
 from tickwire.wire.track import Sample, Track
 
 
 class Code:
     """One encoding of a sample, for the baseline made of the samples at two ticks."""
 
-    def __init__(self, writer: Writer, base: int, prior: int, following: Code | None) -> None:
-        self.size = writer.size()
-        self.data = writer.finish()
-        self.base = base
-        self.prior = prior
-        self.following = following
+    def __init__(self) -> None:
+        self.size = 0  # bits
+        self.number = 0  # the bits as a number, if they are few
+        self.data = b""  # or else as bytes
+        self.base = self.prior = -1
+        self.following: Code | None = None
+
+    def write(self, writer: Writer) -> None:
+        """Copies the bits."""
+        if self.size <= CHUNK:
+            writer.bits(self.number, self.size)
+        else:
+            writer.append(self.data, self.size)
 
 
 class Source:
@@ -74,12 +82,12 @@ class Pair(Track):
         self.active = False
         self.sent = False  # whether the client may ever have heard of it
         self.priority = 0.0
-        self.mark = 0  # the last tick at which it was found to be of interest, or chosen
-        self.chosen = False
-        self._base = self._prior = -1
-        self._rests = False
-        self.outgoing: Sample | None = None
-        self.code: Code | None = None
+        self.mark = 0  # the last tick at which it was found to be of interest
+        self.base: Sample | None = None  # the last two samples that the client accepted
+        self.prior: Sample | None = None
+        self.base_tick = self._prior_tick = -1
+        self.filed = -1  # the tick up to which accepted samples are in the track
+        self.code = Code()
 
     def turn(self, shown: bool, since: int) -> None:
         """Begins or ends a stay in the client's view."""
@@ -95,39 +103,52 @@ class Pair(Track):
         """Whether the client is known to have all that there is to say."""
         if not self.shown:
             return self.known or not self.sent
-        return self.known and self._rests and self._base >= self.source.changed
+        if not self.known or self.base is None:
+            return False
+        return self.base.rests and self.base_tick >= self.source.changed
 
-    def accept(self, sample: Sample, first_use: float, keep_from: int) -> None:
-        """Notes that the client accepted a sample."""
-        self.add(sample, first_use, keep_from)
+    def accept(self, sample: Sample) -> None:
+        """Makes a sample that the client accepted the baseline."""
+        self._prior_tick = self.base_tick
         if sample.enters or sample.gone:
-            self._prior = -1
+            self._prior_tick = -1
             if sample.since == self.since and sample.enters == self.shown:
                 self.known = True
-        else:
-            self._prior = self._base
-        self._base, self._rests = sample.tick, sample.rests
+        self.prior, self.base, self.base_tick = self.base, sample, sample.tick
 
-    def prepare(self, tick: int, writer: Writer, base: Baseline) -> Code:
-        """Sets `outgoing` and `code` for this tick, using `writer` and `base` as scratch."""
-        if self.shown and self.known:
-            sample = self.source.sample(tick)
-            code: Code | None = sample.codes
-            while code is not None and (code.base != self._base or code.prior != self._prior):
-                code = code.following
-            if code is None:
-                writer.clear()
-                self.baseline(self._base, tick, base)
-                snapshot.write_change(writer, self.layout, sample, self._base, base)
-                code = sample.codes = Code(writer, self._base, self._prior, sample.codes)
-        else:
+    def prepare(self, tick: int, writer: Writer, base: Baseline) -> Sample:
+        """This tick's sample, with its encoding in `code`. `writer` and `base` are scratch."""
+        if not (self.shown and self.known) or self.base is None:
+            return self._prepare_turn(tick, writer, base)
+        sample = self.source.sample(tick)
+        known: Code | None = sample.codes
+        code = known
+        while code is not None and (code.base != self.base_tick or code.prior != self._prior_tick):
+            code = code.following
+        if code is None:
             writer.clear()
-            if self.shown:
-                sample = track.entering(self.source.sample(tick), self.since)
-                snapshot.write_entry(writer, self, sample, base)
-            else:
-                sample = track.leaving(tick, self.since)
-                snapshot.write_exit(writer, sample)
-            code = Code(writer, -1, -1, None)
-        self.outgoing, self.code = sample, code
-        return code
+            self.base.serve_as_baseline(self.prior, tick, base)
+            snapshot.write_change(writer, self.layout, sample, self.base_tick, base)
+            code = sample.codes = _encoded(writer)
+            code.base, code.prior, code.following = self.base_tick, self._prior_tick, known
+        self.code = code
+        return sample
+
+    def _prepare_turn(self, tick: int, writer: Writer, base: Baseline) -> Sample:
+        writer.clear()
+        if self.shown:
+            sample = track.entering(self.source.sample(tick), self.since)
+            snapshot.write_entry(writer, self, sample, base)
+        else:
+            sample = track.leaving(tick, self.since)
+            snapshot.write_exit(writer, sample)
+        self.code = _encoded(writer)
+        return sample
+
+
+def _encoded(writer: Writer) -> Code:
+    code = Code.__new__(Code)
+    code.size = writer.size()
+    code.number = writer.number() if code.size <= CHUNK else 0
+    code.data = writer.finish() if code.size > CHUNK else b""
+    return code

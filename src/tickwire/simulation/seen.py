@@ -69,6 +69,7 @@ class Seen(Scene):
     def _find(self, id: Any) -> Any:
         track = self._replica.tracks.get(id)
         if track is not None and not self._predicted(track):
+            self._replica.complete(track)
             return self._sampler.state(track, self._moment)
         if id == self._rig.avatar and id in self._rig.states:
             return self.me
@@ -80,6 +81,7 @@ class Seen(Scene):
         for track in self._replica.hittable.values():
             layout: Layout = track.layout
             at = layout.position
+            self._replica.complete(track)
             if at is None or sampler.sample(track, self._moment, layout.located) is None:
                 continue
             if not probe.may_touch(mix.axis(at, 0), mix.axis(at, 1), mix.axis(at, 2), layout.reach):

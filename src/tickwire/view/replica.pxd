@@ -9,5 +9,6 @@ cdef class Replica:
 
     cpdef add(self, Track track)
     cpdef remove(self, Track track)
+    cpdef complete(self, Track track)
     cpdef note_doors(self, int64_t tick, object doors, int64_t keep_from)
     cpdef object doors(self, int64_t newest)

@@ -26,6 +26,9 @@ class Replica:
         self.tracks.pop(track.id, None)
         self.hittable.pop(track.id, None)
 
+    def complete(self, track: Track) -> None:
+        """Brings a track up to date before it is sampled. A client's always are."""
+
     def note_doors(self, tick: int, doors: Any, keep_from: int) -> None:
         """Records the doors in an accepted snapshot."""
         if doors != self._doors[-1][1]:

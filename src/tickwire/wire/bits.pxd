@@ -22,13 +22,16 @@ cdef class Writer:
     @cython.locals(mask=int64_t)
     cpdef int bits(self, int64_t value, int count) except -1
     cpdef bint flag(self, bint value) except -1
-    @cython.locals(high=int64_t, extra=int)
+    @cython.locals(high=int64_t, rest=int64_t, one=int64_t, extra=int)
     cpdef int natural(self, int64_t value, int order) except -1
     cpdef int integer(self, int64_t value, int order) except -1
     @cython.locals(length=int)
     cpdef int sized(self, int64_t value) except -1
-    @cython.locals(place=Py_ssize_t)
+    @cython.locals(place=Py_ssize_t, whole=Py_ssize_t, word=int64_t)
     cpdef int append(self, bytes data, Py_ssize_t count) except -1
+    @cython.locals(value=int64_t, place=Py_ssize_t)
+    cpdef int64_t number(self) except -1
+    cpdef rewind(self, Py_ssize_t size)
     cpdef bytes finish(self)
 
 

@@ -8,8 +8,8 @@ n zeros, a one, the low n bits of u, then the low k bits of the value. `integer(
 from __future__ import annotations
 
 from tickwire.wire.errors import Malformed
+from tickwire.wire.protocol import CHUNK
 
-CHUNK = 32  # the most bits that pass through the accumulator at once
 MAX_BITS = 61
 
 
@@ -79,9 +79,15 @@ class Writer:
         """Writes a number from 0 up, in few bits if it is below about 2**order."""
         high = (value >> order) + 1
         extra = bit_length(high) - 1
-        self.bits(0, extra)
-        self.bits(high * 2 + 1, extra + 1)
-        self.bits(value, order)
+        if 2 * extra + 1 + order <= CHUNK:
+            rest = value - ((high - 1) << order)
+            one = 1
+            high = (rest << extra | (high - (one << extra))) * 2 + 1
+            self.bits(high << extra, 2 * extra + 1 + order)
+        else:
+            self.bits(0, extra)
+            self.bits(high * 2 + 1, extra + 1)
+            self.bits(value, order)
 
     def integer(self, value: int, order: int) -> None:
         """Writes a number of either sign."""
@@ -95,10 +101,29 @@ class Writer:
 
     def append(self, data: bytes, count: int) -> None:
         """Writes the first `count` bits of `data`."""
-        for place in range(count >> 3):
+        whole = count >> 3
+        for place in range(0, whole - 3, 4):
+            word = data[place + 3]
+            self.bits(word << 24 | data[place + 2] << 16 | data[place + 1] << 8 | data[place], 32)
+        for place in range(whole & ~3, whole):
             self.bits(data[place], 8)
         if count & 7:
             self.bits(data[count >> 3], count & 7)
+
+    def number(self) -> int:
+        """What was written, as a number, if it is no more than `CHUNK` bits."""
+        value = self._pending
+        for place in range(self._used - 1, -1, -1):
+            value = value << 8 | self._buffer[place]
+        return value
+
+    def rewind(self, size: int) -> None:
+        """Takes back all that was written after the first `size` bits."""
+        if size >> 3 < self._used:
+            self._used = size >> 3
+            self._pending = self._buffer[self._used]
+        self._count = size & 7
+        self._pending &= (1 << self._count) - 1
 
     def finish(self) -> bytes:
         """What was written, with the last byte filled up with zeros."""

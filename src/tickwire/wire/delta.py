@@ -1,6 +1,8 @@
 """Writes cells as their difference from cells that the receiver already has.
 
-    for each blended field:  changed (1 bit); if so, an order, then each cell's error
+    for each blended field:
+        if it was moving:    each cell's error; for a cell that was still, after 1 bit for "any"
+        if not:              changed (1 bit); if so, a vector's order, then each cell's error
     any other field changed (1 bit); if so,
         for each other field:  changed (1 bit); if so, its difference or its exact value
         for a state:           snapped (1 bit); if so, how often
@@ -19,9 +21,10 @@ from tickwire.wire import bits
 from tickwire.wire.bits import Reader, Writer
 from tickwire.wire.exact import read_exact, write_exact
 
-MAX_AHEAD = 256  # ticks; no guess is made past this, which also rules out overflow
+MAX_AHEAD = 128  # ticks; no guess is made past this, which also rules out overflow
 MAX_SNAPS = 1 << 40
 USUAL_ORDER = 3
+MAX_ORDER = 56
 
 
 class Baseline:
@@ -49,12 +52,32 @@ class Baseline:
         cell: int = self.cells[place]
         if not self.span or column.kind == ROTATION:
             return cell
+        # A hand that turns soon stops: half of its motion is the better guess.
+        span = 2 * self.span if column.kind == ANGLE else self.span
+        return cell + self.moved(column, place) * self.ahead // span
+
+    def moved(self, column: Column, place: int) -> int:
+        """How far one cell moved over the span."""
+        cell: int = self.cells[place]
         before: int = self.prior[place]
-        moved = cell - before
+        return column.wrap(cell - before) if column.kind == ANGLE else cell - before
+
+    def order(self, column: Column) -> int:
+        """The order of code for a moving field's errors, or -1 if it was not moving.
+
+        Errors grow with the square of the time ahead, and with the distance that is guessed.
+        """
+        fastest = 0
+        if self.span and column.kind != ROTATION:
+            for place in range(column.first, column.first + column.size):
+                fastest = max(fastest, abs(self.moved(column, place)))
+        if not fastest:
+            return -1
+        reach = bits.bit_length(fastest * self.ahead // self.span)
+        late = bits.bit_length(self.ahead * self.ahead // 5)
         if column.kind == ANGLE:
-            # A hand that turns soon stops: half of the motion is the better guess.
-            return cell + column.wrap(moved) * self.ahead // (2 * self.span)
-        return cell + moved * self.ahead // self.span
+            return max(0, reach - 1, _order(column) + late - 4)
+        return min(MAX_ORDER, max(reach + late - 8, late + column.shift))
 
     def error(self, column: Column, cells: tuple[Any, ...], place: int) -> int:
         """How far one cell is from its guess."""
@@ -69,7 +92,10 @@ def write_cells(writer: Writer, layout: Layout, cells: tuple[Any, ...], base: Ba
     first = 0
     for column in layout.blended:
         first += column.size
-        if writer.flag(_differ(cells, old, column.first, first)):
+        order = base.order(column)
+        if order >= 0:
+            _write_moving(writer, column, cells, base, order)
+        elif writer.flag(_differ(cells, old, column.first, first)):
             _write_blended(writer, column, cells, base)
     if not writer.flag(_differ(cells, old, first, layout.width)):
         return
@@ -88,7 +114,10 @@ def read_cells(reader: Reader, layout: Layout, base: Baseline) -> tuple[Any, ...
     """Reads what `write_cells` wrote, and brings each cell within its field's limits."""
     cells = list(base.cells)
     for column in layout.blended:
-        if reader.flag():
+        order = base.order(column)
+        if order >= 0:
+            _read_moving(reader, column, cells, base, order)
+        elif reader.flag():
             _read_blended(reader, column, cells, base)
     if reader.flag():
         for column in layout.discrete:
@@ -124,6 +153,23 @@ def _differ(cells: tuple[Any, ...], old: tuple[Any, ...], start: int, end: int) 
     return False
 
 
+def _write_moving(
+    writer: Writer, column: Column, cells: tuple[Any, ...], base: Baseline, order: int
+) -> None:
+    for place in range(column.first, column.first + column.size):
+        error = base.error(column, cells, place)
+        if base.moved(column, place) or writer.flag(error != 0):
+            writer.integer(error, order)
+
+
+def _read_moving(
+    reader: Reader, column: Column, cells: list[Any], base: Baseline, order: int
+) -> None:
+    for place in range(column.first, column.first + column.size):
+        if base.moved(column, place) or reader.flag():
+            cells[place] = _within(column, base.guess(column, place) + reader.integer(order))
+
+
 def _write_blended(writer: Writer, column: Column, cells: tuple[Any, ...], base: Baseline) -> None:
     if column.size == 1:
         writer.integer(base.error(column, cells, column.first), _order(column))
@@ -131,7 +177,7 @@ def _write_blended(writer: Writer, column: Column, cells: tuple[Any, ...], base:
     largest = 0
     for place in range(column.first, column.first + column.size):
         largest = max(largest, abs(base.error(column, cells, place)))
-    order = max(0, bits.bit_length(largest) - 1)
+    order = max(0, min(MAX_ORDER, bits.bit_length(largest) - 1))
     writer.integer(order - _order(column), 1)
     for place in range(column.first, column.first + column.size):
         writer.integer(base.error(column, cells, place), order)
@@ -140,7 +186,7 @@ def _write_blended(writer: Writer, column: Column, cells: tuple[Any, ...], base:
 def _read_blended(reader: Reader, column: Column, cells: list[Any], base: Baseline) -> None:
     order = _order(column)
     if column.size > 1:
-        order = max(0, min(60, order + reader.integer(1)))
+        order = max(0, min(MAX_ORDER, order + reader.integer(1)))
     for place in range(column.first, column.first + column.size):
         cells[place] = _within(column, base.guess(column, place) + reader.integer(order))
 

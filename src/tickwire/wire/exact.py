@@ -18,59 +18,55 @@ _LOW_BITS = 56
 
 def write_exact(writer: Writer, exact: Exact, value: Any) -> None:
     """Writes a clean value of the described type."""
-    match exact.form:
-        case "int":
-            _write_int(writer, value)
-        case "optional":
-            if writer.flag(value is not None):
-                write_exact(writer, exact.parts[0], value)
-        case "float":
-            writer.append(_DOUBLE.pack(value), 64)
-        case "bool":
-            writer.flag(value)
-        case "str":
-            data = value.encode()
-            writer.natural(len(data), 3)
-            writer.append(data, 8 * len(data))
-        case "enum":
-            writer.natural(exact.members.index(value), 1)
-        case "flag":
-            _write_int(writer, value.value)
-        case "sequence":
-            writer.natural(len(value), 2)
-            for item in value:
-                write_exact(writer, exact.parts[0], item)
-        case _:
-            for part, item in zip(exact.parts, value, strict=True):
-                write_exact(writer, part, item)
+    form = exact.form
+    if form == "int":
+        _write_int(writer, value)
+    elif form == "optional":
+        if writer.flag(value is not None):
+            write_exact(writer, exact.parts[0], value)
+    elif form == "float":
+        writer.append(_DOUBLE.pack(value), 64)
+    elif form == "bool":
+        writer.flag(value)
+    elif form == "str":
+        data = value.encode()
+        writer.natural(len(data), 3)
+        writer.append(data, 8 * len(data))
+    elif form == "enum":
+        writer.natural(exact.members.index(value), 1)
+    elif form == "flag":
+        _write_int(writer, value.value)
+    elif form == "sequence":
+        writer.natural(len(value), 2)
+        for item in value:
+            write_exact(writer, exact.parts[0], item)
+    else:
+        for part, item in zip(exact.parts, value, strict=True):
+            write_exact(writer, part, item)
 
 
 def read_exact(reader: Reader, exact: Exact) -> Any:
     """Reads what `write_exact` wrote."""
-    match exact.form:
-        case "int":
-            return _read_int(reader)
-        case "optional":
-            return read_exact(reader, exact.parts[0]) if reader.flag() else None
-        case "float":
-            return finite(_DOUBLE.unpack(reader.take(8))[0])
-        case "bool":
-            return reader.flag()
-        case "str":
-            return reader.take(reader.at_most(exact.limit, 3)).decode(errors="ignore")
-        case "enum":
-            return exact.members[reader.at_most(len(exact.members) - 1, 1)]
-        case "flag":
-            # Unknown bits are dropped: an enum would keep each new combination for good.
-            known = 0
-            for member in exact.cls.__members__.values():
-                known |= member.value
-            return exact.cls(_read_int(reader) & known)
-        case "sequence":
-            count = reader.at_most(exact.limit, 2)
-            return tuple([read_exact(reader, exact.parts[0]) for _ in range(count)])
+    form = exact.form
+    if form == "int":
+        return _read_int(reader)
+    if form == "optional":
+        return read_exact(reader, exact.parts[0]) if reader.flag() else None
+    if form == "float":
+        return finite(_DOUBLE.unpack(reader.take(8))[0])
+    if form == "bool":
+        return reader.flag()
+    if form == "str":
+        return reader.take(reader.at_most(exact.limit, 3)).decode(errors="ignore")
+    if form == "enum":
+        return exact.members[reader.at_most(len(exact.members) - 1, 1)]
+    if form == "flag":
+        return exact.clean(_read_int(reader))
+    if form == "sequence":
+        count = reader.at_most(exact.limit, 2)
+        return tuple([read_exact(reader, exact.parts[0]) for _ in range(count)])
     items = [read_exact(reader, part) for part in exact.parts]
-    return exact.cls(*items) if exact.form == "vector" else tuple(items)
+    return exact.cls(*items) if form == "vector" else tuple(items)
 
 
 def _write_int(writer: Writer, value: int) -> None:

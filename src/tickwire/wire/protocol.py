@@ -19,6 +19,9 @@ TICK_BITS = 16
 FRACTION = 256
 """Drawn time and own time are whole numbers of 1/256 tick."""
 
+CHUNK = 55
+"""The most bits that a reader or writer moves at once: with 7 pending, they fit 63."""
+
 MAX_STATE_BYTES = 700
 MAX_INPUT_BYTES = 400
 MAX_MESSAGE_BYTES = 65_000

@@ -142,7 +142,7 @@ def read_records(
             sample = track.leaving(header.tick, header.tick - reader.at_most(MAX_AGE, 2))
         else:
             entity = slots.get(slot)
-            if entity is None or entity.baseline(header.acked, header.tick, base) is None:
+            if entity is None or not entity.baseline(header.acked, header.tick, base):
                 raise Malformed("a record has no baseline")
             if special:
                 _read_rest(reader, sample)

@@ -18,7 +18,7 @@ cdef class Segment:
 cdef class Stream:
     cdef bytearray _unacked, _partial
     cdef int64_t _acked, _cursor, _furthest, _received
-    cdef double _progress
+    cdef double _progress, _lossy_until
     cdef dict _held
     cdef readonly bint drained
 

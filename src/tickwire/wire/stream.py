@@ -20,6 +20,7 @@ from tickwire.wire.protocol import MAX_MESSAGE_BYTES, MAX_PAYLOAD
 OFFSET_BITS = 20
 WINDOW = 1 << 16  # bytes in flight
 REPEAT = 96  # bytes that are repeated without waiting for a loss
+LOSSY_FOR = 2.0  # seconds after a loss in which all that fits is repeated
 MAX_HELD = 256  # segments that came early
 MAX_BACKLOG = 1 << 20
 HEADER_BITS = 2 * OFFSET_BITS + 24
@@ -45,6 +46,7 @@ class Stream:
         self._cursor = start  # the next byte to send
         self._furthest = start  # the end of what was ever sent
         self._progress = 0.0  # when acks last advanced
+        self._lossy_until = 0.0
         self._received = start
         self._partial = bytearray()
         self._held: dict[int, bytes] = {}
@@ -65,10 +67,10 @@ class Stream:
         if not writer.flag(size > 0):
             self._progress = now
             return
-        if size <= REPEAT and size <= room:
+        if now - self._progress > patience:
+            self._cursor, self._progress, self._lossy_until = self._acked, now, now + LOSSY_FOR
+        if size <= room and (size <= REPEAT or now < self._lossy_until):
             self._cursor = self._acked
-        elif now - self._progress > patience:
-            self._cursor, self._progress = self._acked, now
         start = self._cursor - self._acked
         end = max(start, min(size, start + room, WINDOW))
         writer.bits(self._cursor, OFFSET_BITS)

@@ -16,6 +16,7 @@ cdef class Sample:
 
     cpdef bint follows(self, Sample earlier) except -1
     cpdef int64_t start(self, Sample earlier) noexcept
+    cpdef serve_as_baseline(self, Sample prior, int64_t tick, Baseline into)
 
 
 @cython.locals(made=Sample)
@@ -36,8 +37,9 @@ cdef class Track:
     cpdef add(self, Sample sample, double first_use, int64_t keep_from)
     @cython.locals(start=int64_t, still=bint)
     cdef _note_late(self, Sample sample, Sample last, double first_use)
+    @cython.locals(old=Py_ssize_t, sample=Sample)
     cdef _prune(self, int64_t keep_from)
     @cython.locals(count=Py_ssize_t, sample=Sample)
     cpdef Py_ssize_t count(self, int64_t newest) except -1
-    @cython.locals(count=Py_ssize_t, last=Sample, prior=Sample)
-    cpdef Sample baseline(self, int64_t acked, int64_t tick, Baseline into)
+    @cython.locals(count=Py_ssize_t, last=Sample)
+    cpdef bint baseline(self, int64_t acked, int64_t tick, Baseline into) except -1

@@ -1,7 +1,7 @@
 """What one client has accepted about one entity: a `Track` of `Sample`s.
 
 The client fills its tracks as snapshots arrive. The server fills its own copies, with this same
-code, as acks arrive. Both the delta baselines and the rebuilt view rest on their being equal.
+code, from acks. Both the delta baselines and the rebuilt view rest on their being equal.
 
 An entity that a snapshot leaves out is *unchanged* if its last sample rests, and *deferred* if
 not. It is *removed* only by a sample that says so.
@@ -15,6 +15,8 @@ from tickwire.model.layout import Layout
 from tickwire.wire.delta import Baseline
 
 PRUNE_EVERY = 16  # samples
+KEEP_BEFORE = 3  # samples before the oldest time that is still drawn, for the velocity there
+NEVER_LATE = -1.0  # a first use for samples that need no easing
 
 
 class Sample:
@@ -39,6 +41,12 @@ class Sample:
     def start(self, earlier: Sample) -> int:
         """The tick at which the motion from the sample before began."""
         return self.woke if earlier.rests and self.woke > earlier.tick else earlier.tick
+
+    def serve_as_baseline(self, prior: Sample | None, tick: int, into: Baseline) -> None:
+        """Fills in the baseline for `tick`, with the motion from the sample before this one."""
+        into.fixed(self.cells)
+        if prior is not None and not self.enters and not self.rests and self.follows(prior):
+            into.moving(prior.cells, self.tick - self.start(prior), tick - self.tick)
 
 
 def entering(sample: Sample, since: int) -> Sample:
@@ -75,7 +83,7 @@ class Track:
         self.still = None
         if self.samples:
             last = self.samples[-1]
-            if last.gone and sample.gone:
+            if (last.gone and sample.gone) or sample.tick <= last.tick:
                 return
             if first_use > last.tick:
                 self._note_late(sample, last, first_use)
@@ -94,8 +102,13 @@ class Track:
 
     def _prune(self, keep_from: int) -> None:
         self._unpruned = 0
-        # Two more stay, for the velocity at the oldest time that is still drawn.
-        del self.samples[: max(0, self.count(keep_from) - 3)]
+        old = 0
+        while old + KEEP_BEFORE < len(self.samples):
+            sample = self.samples[old + KEEP_BEFORE]
+            if sample.tick > keep_from:
+                break
+            old += 1
+        del self.samples[:old]
         while self.late and self.late[0][1] < keep_from:
             del self.late[0]
 
@@ -109,17 +122,12 @@ class Track:
             count -= 1
         return count
 
-    def baseline(self, acked: int, tick: int, into: Baseline) -> Sample | None:
-        """Fills in the baseline for `tick` from the samples up to `acked`, and returns the last."""
+    def baseline(self, acked: int, tick: int, into: Baseline) -> bool:
+        """Fills in the baseline for `tick` from the samples up to `acked`, if they give one."""
         count = self.count(acked)
         if not count:
-            return None
+            return False
         last = self.samples[count - 1]
-        if last.gone:
-            return None
-        into.fixed(last.cells)
-        if count > 1 and not last.enters and not last.rests:
-            prior = self.samples[count - 2]
-            if last.follows(prior):
-                into.moving(prior.cells, last.tick - last.start(prior), tick - last.tick)
-        return last
+        if not last.gone:
+            last.serve_as_baseline(self.samples[count - 2] if count > 1 else None, tick, into)
+        return not last.gone

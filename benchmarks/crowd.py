@@ -1,0 +1,170 @@
+"""Measures a Tickwire server on the work that `rival.py` describes.
+
+    python benchmarks/crowd.py [--players N] [--rate HZ] [--seconds S] [--in-view N] [--shots N]
+
+The server is the real hosting loop, alone in its process. The clients are real clients on
+encrypted loopback UDP, in a second process. One core cannot run that many in real time, so the two
+processes take turns on a shared virtual clock: the server is woken as often as it would be live,
+and a share of the clients play between each two wakings.
+"""
+
+import argparse
+import json
+import math
+import multiprocessing
+import statistics
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import rival
+from transport import allow_many_sockets
+
+import tickwire as tw
+from tickwire.hosting.loop import CROWD, CROWDED_PAUSE, USUAL_PAUSE, Loop
+from tickwire.transport.udp_channel import UdpChannel
+from tickwire.transport.udp_listener import UdpListener
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "examples" / "duel"))
+from duel import Duel, Move, Player
+
+WARM_UP = 3.0  # seconds after everyone has joined
+JOINS_PER_SECOND = 300
+
+
+class SpreadDuel(Duel):
+    """Duel in a square, where players respawn at their own starting place."""
+
+    def __init__(self, side):
+        self.side, self.homes = side, {}
+
+    def on_join(self, world, peer):
+        home = [world.random.uniform(-self.side / 2, self.side / 2) for _ in "xy"]
+        self.homes[world.spawn(Player(position=home), owner=peer).id] = home
+
+    def on_tick(self, world):
+        for player in world.all(Player):
+            if player.health <= 0:
+                player.health, player.position = 100, self.homes[player.id]
+                player.snap()
+
+
+class Walker:
+    """One player's inputs."""
+
+    def __init__(self, seed, shots):
+        self.random = Random(seed)
+        self.move = Move()
+        self.turn = self.random.choice((-1.5, 1.5))
+        self.aim = self.random.uniform(0, math.tau)
+        self.shots, self.phase = shots, self.random.random()
+        self.fired = self.change_at = 0
+
+    def at(self, now):
+        if now >= self.change_at:
+            self.change_at = now + self.random.uniform(0.5, 1.5)
+            heading = self.random.uniform(0, math.tau)
+            self.move.walk = math.cos(heading), math.sin(heading)
+        self.move.aim = self.aim + self.turn * now
+        due = int(now * self.shots + self.phase)
+        self.move.fire, self.fired = due != self.fired, due
+        return self.move
+
+
+def play(pipe, invite, players, shots, turns):
+    """The clients' process. It is told the time and whose turn it is."""
+    allow_many_sockets()
+    now, clients, frames = 0.0, [], {}
+    while (order := pipe.recv()) is not None:
+        now, turn = order
+        while len(clients) < min(players, now * JOINS_PER_SECOND):
+            client = tw.Client(Duel(), UdpChannel(invite), lambda: now)  # noqa: B023
+            clients.append((client, Walker(len(clients), shots)))
+        for number in range(turn, len(clients), turns):
+            client, walker = clients[number]
+            frames[number] = client.update(walker.at(now))
+        pipe.send(None)
+    pipe.send(
+        {
+            "playing": sum(frame.me is not None for frame in frames.values()),
+            "in_view": statistics.mean(len(frame.all(Player)) for frame in frames.values()),
+            "corrections": sum(frame.stats.corrections for frame in frames.values()),
+            "bytes_down_per_second": statistics.mean(
+                frame.stats.bytes_down_per_second for frame in frames.values()
+            ),
+        }
+    )
+
+
+def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
+    """Runs the server in this process, and returns its figures."""
+    settings = tw.Settings(tick_rate=rate, snapshot_rate=rate)
+    game = Duel()
+    if in_view:
+        game = SpreadDuel(rival.arena_side(players, in_view))
+        settings = replace(settings, interest_radius=rival.INTEREST_RADIUS)
+    listener = UdpListener(port=0)
+    loop = Loop(game, [listener], 0.0, settings=settings, seed=1)
+    pause = CROWDED_PAUSE if players * rate * CROWDED_PAUSE >= CROWD else USUAL_PAUSE
+    turns = math.ceil(1 / rate / pause)
+    context = multiprocessing.get_context("spawn")
+    pipe, other_end = context.Pipe()
+    arguments = (other_end, listener.invite, players, shots, turns)
+    clients = context.Process(target=play, args=arguments, daemon=True)
+    clients.start()
+    other_end.close()
+    first = round((players / JOINS_PER_SECOND + WARM_UP) * rate)
+    costs = []
+    for tick in range(first + round(seconds * rate)):
+        if tick == first:
+            before = replace(loop.server.counters)
+            if profile:
+                profile()
+        started = time.process_time()
+        for turn in range(turns):
+            pipe.send(((tick + (turn + 0.5) / turns) / rate, turn))
+            pipe.recv()
+            loop.turn((tick + (turn + 1) / turns) / rate)
+        costs.append((time.process_time() - started) * 1000)
+    pipe.send(None)
+    seen = pipe.recv()
+    clients.join()
+    listener.close()
+    costs, counters = sorted(costs[first:]), loop.server.counters
+    return {
+        "players": players,
+        "rate": rate,
+        "compiled": tw.COMPILED,
+        "cpu_ms_per_tick": statistics.mean(costs),
+        "p99_ms": costs[math.ceil(0.99 * len(costs)) - 1],
+        "peak_mb": peak_megabytes(),
+        "shots_per_second": (counters.shots - before.shots) / seconds / players,
+        "filled_inputs": counters.filled_inputs - before.filled_inputs,
+        **seen,
+    }
+
+
+def peak_megabytes():
+    try:
+        import resource
+    except ImportError:
+        return math.nan
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--players", type=int, default=100)
+    parser.add_argument("--rate", type=int, default=64)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--in-view", type=int)
+    parser.add_argument("--shots", type=float, default=0, help="a second, for each player")
+    options = parser.parse_args()
+    print(json.dumps(serve(**vars(options))))
+
+
+if __name__ == "__main__":
+    main()
