@@ -15,7 +15,7 @@ from tickwire.wire import delta
 from tickwire.wire.bits import Reader, Writer, natural_size, unwrap
 from tickwire.wire.delta import Baseline
 from tickwire.wire.errors import Malformed
-from tickwire.wire.stream import OFFSET_BITS, Stream, frame
+from tickwire.wire.stream import Stream, frame
 
 Colour = enum.Enum("Colour", "RED GREEN BLUE")
 Buffs = enum.Flag("Buffs", "FAST STRONG")
@@ -153,7 +153,7 @@ def test_bare_values_are_exact():
 
 @given(
     st.lists(st.integers(0, 3000), max_size=12),
-    st.sampled_from([0, 2**OFFSET_BITS - 100]),
+    st.sampled_from([0, 2**20 - 100]),
     st.floats(0, 0.5),
     st.integers(0, 1000),
 )

@@ -126,7 +126,11 @@ def test_a_misused_world_or_client_says_what_to_do():
     world, ball = pilot.match.world, Ball()
     world.spawn(ball)
     for error, cause, mistake in [
-        (TypeError, "Mine is missing from Yard.types", lambda: world.spawn(declare(tw.State, int)())),
+        (
+            TypeError,
+            "Mine is missing from Yard.types",
+            lambda: world.spawn(declare(tw.State, int)()),
+        ),
         (ValueError, "spawned before", lambda: world.spawn(ball)),
         (ValueError, "not in this match", lambda: world.spawn(Ball(), owner=99)),
         (ValueError, "no door 'gate'", lambda: world.set_door("gate", open=True)),

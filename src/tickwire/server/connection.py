@@ -49,9 +49,7 @@ class Connection:
         """For how long the client has sent nothing, or acknowledged nothing."""
         return now - (min(self.heard, self._pending[0].time) if self._pending else self.heard)
 
-    def receive(
-        self, packet: bytes, now: float, clock: float, observers: list[Any]
-    ) -> None:
+    def receive(self, packet: bytes, now: float, clock: float, observers: list[Any]) -> None:
         """Applies an input packet that arrived at `clock` ticks: all of it, or none."""
         seat = self.seat
         reader = Reader(packet)
@@ -67,9 +65,7 @@ class Connection:
         if ignored:
             self._world._counters.ignored_inputs += ignored
 
-    def _acknowledge(
-        self, acks: list[Any], now: float, clock: float, observers: list[Any]
-    ) -> None:
+    def _acknowledge(self, acks: list[Any], now: float, clock: float, observers: list[Any]) -> None:
         newest = None
         for tick, first_use in acks:
             sent = self._take_pending(tick)
