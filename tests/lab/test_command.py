@@ -132,7 +132,7 @@ TUNE = ("tune", DUEL, "--players", 2, "--seconds", 2, "--set", "max_rewind=0.5")
 
 @pytest.mark.slow
 def test_tuning_prints_settings_that_hold_on_a_seed_that_it_did_not_choose_by(capsys):
-    limits = ("--require", "bytes_down_per_second<600", "--require", "hit_mismatch<20%")
+    limits = ("--require", "bytes_down_per_second<600", "--require", "shots_clamped<20%")
     status, output, _ = command(capsys, *TUNE, "--link", "broadband", *limits)
     settings = eval(output.rpartition("settings = ")[2], {"tw": tw})
     assert (status, settings.max_rewind) == (0, 0.5)

@@ -27,7 +27,8 @@ COLUMNS = (
     "bytes_down_per_second",
     "server_cpu",
 )
-USUAL_LIMITS = ("hit_mismatch<=1%", "buffer_empty<=2%")
+# Not `hit_mismatch`, part of which no setting removes, as when a hook has moved the shooter.
+USUAL_LIMITS = ("shots_clamped<=1%", "buffer_empty<=2%")
 
 RATES = ((0.5, 0.5), (0.5, 1), (1, 0.25), (1, 0.5), (1, 1), (2, 0.5))
 """A multiple of the game's tick rate, and the share of those ticks that have a snapshot."""
@@ -86,7 +87,7 @@ def _usual_limits(given: Sequence[Limit], sweep: Sequence[Outcome]) -> list[Limi
     """Those that the user has not replaced, and that apply: not every game has shots."""
     skipped = {limit.key for limit in given}
     if not any(each.figures["shots"] for each in sweep):
-        skipped.add("hit_mismatch")
+        skipped.add("shots_clamped")
     usual = [parse_limit(text, FIGURES) for text in USUAL_LIMITS]
     return [limit for limit in usual if limit.key not in skipped]
 

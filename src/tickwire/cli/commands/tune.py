@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="what to make least, within the limits (default: interpolation_delay)",
     )
     parser.epilog = (
-        "A setting given with --set is not swept. Unless --require names them, hit_mismatch is "
+        "A setting given with --set is not swept. Unless --require names them, shots_clamped is "
         "kept within 1% and buffer_empty within 2%."
     )
 
@@ -64,7 +64,7 @@ def _print(result: Tuning, goal: str, met: bool) -> None:
     rows: dict[str, Any] = {}
     for name in SWEPT:
         for value, means in effects(result.sweep, name, columns).items():
-            rows[f"{name}={value}"] = means
+            rows[f"{name}={value and format(value, 'g')}"] = means
     print(f"What each setting does, as means over {_matches(result.sweep)}:\n")
     print_figures(rows, columns)
     print(f"\nThe finalists, best first, in {_matches(result.finalists)}:\n")
