@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 import tickwire as tw
 from tickwire.model.layout import Layout
+from tickwire.view.sampler import Moment, Sampler
 from tickwire.wire import delta
 from tickwire.wire.bits import Reader, Writer, natural_size, unwrap
 from tickwire.wire.delta import Baseline
 from tickwire.wire.errors import Malformed
 from tickwire.wire.stream import Stream, frame
+from tickwire.wire.track import Sample, Track, entering, leaving
 
 Colour = enum.Enum("Colour", "RED GREEN BLUE")
 Buffs = enum.Flag("Buffs", "FAST STRONG")
@@ -176,3 +178,25 @@ def test_messages_come_once_and_in_order_whatever_the_packets_do(sizes, start, l
         flying = [each for each in flying if each[0] > turn]
         got += iter(receiver.pop, None)
     assert got == messages
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.sampled_from("mreg"), st.integers(0, 9)), max_size=8),
+    st.floats(0, 30),
+)
+def test_any_samples_that_a_server_may_send_can_be_drawn(records, time):
+    class Rider(tw.State):
+        position: tw.Vector2 = tw.vector(step=1)
+        platform: int = tw.platform()
+
+    track, tick = Track(Layout(Rider, 0, False), 2, None), 0
+    for gap, kind, number in records:
+        tick += gap
+        sample = Sample(tick, (number, 0, number % 2, number // 8), kind == "r", tick - 1 - number)
+        if kind in "eg":
+            sample = (
+                entering(sample, tick - number) if kind == "e" else leaving(tick, tick - number)
+            )
+        track.add(sample, tick + number - 4, 0)
+    state = Sampler(tw.Settings()).state(track, Moment(time, tick, tw.Level()))
+    assert state is None or math.isfinite(state.position.x)

@@ -14,8 +14,8 @@ cdef int MAX_STATE_BYTES
 
 @cython.final
 cdef class Entity:
-    cdef readonly double x, y, z, speed, scale
-    cdef readonly int64_t owner, born
+    cdef readonly double x, y, z, dx, dy, dz, speed, scale
+    cdef readonly int64_t owner, born, snapped
     cdef readonly object id
     cdef readonly Storage state
     cdef readonly Source shared, own

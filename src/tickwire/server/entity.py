@@ -29,7 +29,8 @@ class Entity:
         self.born = 0
         self.located = public.position is not None
         self.x = self.y = self.z = 0.0
-        self.speed = 0.0  # per tick, at its last change
+        self.dx = self.dy = self.dz = self.speed = 0.0  # its last move
+        self.snapped = 0  # the tick of its spawn or its last snap
         self.jumped = False  # whether its last change was a spawn or a snap
         self.cell: Any = None  # in the interest grid
         self.scale = public.scale()
@@ -54,6 +55,8 @@ class Entity:
         if not self._update(self.shared, cells, tick):
             return False
         self.jumped = not old or old[-1] != cells[-1]
+        if self.jumped:
+            self.snapped = tick
         if not old:
             self.born = tick
             self.history.add(track.entering(self.shared.sample(tick), tick), NEVER_LATE, keep_from)
@@ -82,6 +85,7 @@ class Entity:
         x, y = column.bounded(at[0]), column.bounded(at[1])
         z = column.bounded(at[2]) if column.size == 3 else 0.0
         self.speed = self.distance_squared(x, y, z) ** 0.5
+        self.dx, self.dy, self.dz = x - self.x, y - self.y, z - self.z
         self.x, self.y, self.z = x, y, z
 
     def distance_squared(self, x: float, y: float, z: float) -> float:

@@ -52,7 +52,7 @@ class Interest:
             self._place(entity)
         elif entity.born == tick:
             self._everywhere[entity.id] = entity
-        if entity.born == tick or (entity.jumped and self._radius):
+        if entity.born == tick or (entity.jumped and (self._radius or self._filters)):
             for connection in self.connections:
                 if entity.avatar and entity.located and entity.owner == connection.feed.peer:
                     connection.feed.viewer = entity

@@ -1,10 +1,129 @@
-"""Line-of-sight culling."""
+"""Line-of-sight culling: a client is told of a hittable state only if it may be about to see it.
+
+A client draws a snapshot from where its avatar will be a round trip and a delay later. So rays are
+cast from each place that its eye can reach in that time to the outline of the other state, and
+one clear ray is enough. Those places are kept on this side of any wall.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
+from tickwire.geometry.shapes import in_space
+from tickwire.model.settings import longest_delay
+from tickwire.view.queries import hitboxes
+from tickwire.wire.protocol import FRACTION
+
+Point = tuple[float, float, float]
+
+LINGER = 0.25  # seconds for which a state stays in view after the last clear ray
+OUTLINE_AHEAD = 3  # snapshots, so that a lost one or two do not make it late
+QUICK = 0.8  # the quantile of avatars' speeds at which any may set off
+SHORT_OF_WALL = 0.9
+FAR = 1e3  # radii
+_AXES: list[Point] = [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)]
+
 
 class Sight:
+    """Times are in ticks, and speeds per tick."""
+
     def __init__(self, world: Any) -> None:
-        raise NotImplementedError("line_of_sight")
+        self._world = world
+        self._tick = -1
+        self._level: Any = None
+        self._eyes: dict[int, list[Point]] = {}  # for this tick, by entity
+        self._outlines: dict[int, list[Point]] = {}
+        self._quick = 0.0
+        settings = world._settings
+        self._ahead = OUTLINE_AHEAD * settings.tick_rate / settings.snapshot_rate
+
+    def may_see(self, connection: Any, entity: Any, pair: Any) -> bool:
+        """Whether to tell the connection of the entity, which `pair` follows if it ever has."""
+        viewer, tick = connection.feed.viewer, self._world.tick
+        if viewer is None or not entity.shared.layout.reach:
+            return True
+        snapped = max(viewer.snapped, entity.snapped)
+        lingers = pair is not None and pair.shown and pair.seen >= snapped
+        unseen = (tick - pair.seen) * self._world.dt if lingers else LINGER
+        if unseen < LINGER / 2:
+            return True
+        if tick != self._tick:
+            self._tick, self._level = tick, self._world.level
+            self._eyes, self._outlines = {}, {}
+        if viewer.id not in self._eyes:
+            self._eyes[viewer.id] = self._eye_places(viewer, connection)
+        if entity.id not in self._outlines:
+            self._outlines[entity.id] = self._outline(entity)
+        if not self._any_clear(self._eyes[viewer.id], self._outlines[entity.id]):
+            return unseen < LINGER
+        if pair is not None:
+            pair.seen = tick
+        return True
+
+    def _eye_places(self, viewer: Any, connection: Any) -> list[Point]:
+        seat = connection.seat
+        ticks = (seat.stamp.own - seat.stamp.drawn) / FRACTION + 1
+        explained = (connection.throttle.peak + longest_delay(seat.settings)) / seat.dt
+        ticks = max(0, min(ticks, explained, seat.settings.max_rewind / seat.dt + 1))
+        velocity = self._velocity(viewer)
+        speed = _length(velocity)
+        if speed:
+            step = 0.02 * max(speed, self._quick)
+            self._quick += step * QUICK if speed > self._quick else step * (QUICK - 1)
+        eye = in_space(viewer.state.eye())
+        reach = max(speed, self._quick) * ticks
+        ahead = self._towards(eye, velocity, ticks)
+        return [ahead, *(self._towards(eye, axis, reach) for axis in _axes(viewer)), eye]
+
+    def _outline(self, entity: Any) -> list[Point]:
+        """The middle and the extremes of its hitboxes, a little larger and further on."""
+        state = entity.state
+        x, y, z = in_space(state.position)
+        shapes, far = hitboxes(state), FAR * state.radius
+        if not shapes:
+            return [in_space(state.eye())]
+        extremes = []
+        for u, v, w in _axes(entity):
+            points = [shape._nearest(x + u * far, y + v * far, z + w * far) for shape in shapes]
+            extremes.append(max(points, key=lambda p: p[0] * u + p[1] * v + p[2] * w))
+        x, y, z = (sum(point[axis] for point in extremes) / len(extremes) for axis in range(3))
+        dx, dy, dz = (part * self._ahead for part in self._velocity(entity))
+        # Seen from between two axes, the extremes span only 1/sqrt(2) of the true width.
+        ways = [
+            (1.4 * (a - x) + dx, 1.4 * (b - y) + dy, 1.4 * (c - z) + dz) for a, b, c in extremes
+        ]
+        return [(x, y, z), *(self._towards((x, y, z), way, 1) for way in ways)]
+
+    def _velocity(self, entity: Any) -> Point:
+        if entity.jumped or self._tick - entity.shared.changed > 2:
+            return 0, 0, 0
+        return entity.dx, entity.dy, entity.dz
+
+    def _towards(self, start: Point, way: Point, times: float) -> Point:
+        """`start + way * times`, or short of the first wall on the way."""
+        length = _length(way)
+        if not length * times:
+            return start
+        x, y, z = way[0] / length, way[1] / length, way[2] / length
+        wall = self._level._distance(*start, x, y, z, length * times)
+        distance = min(length * times, wall * SHORT_OF_WALL)
+        return start[0] + x * distance, start[1] + y * distance, start[2] + z * distance
+
+    def _any_clear(self, eyes: list[Point], outline: list[Point]) -> bool:
+        distance = self._level._distance
+        for a, b, c in outline:
+            for x, y, z in eyes:
+                u, v, w = a - x, b - y, c - z
+                length = (u * u + v * v + w * w) ** 0.5
+                per = 1 / (length or 1)
+                if distance(x, y, z, u * per, v * per, w * per, length) > length:
+                    return True
+        return False
+
+
+def _axes(entity: Any) -> list[Point]:
+    return _AXES[: 2 * entity.shared.layout.position.size]
+
+
+def _length(way: Point) -> float:
+    return float((way[0] * way[0] + way[1] * way[1] + way[2] * way[2]) ** 0.5)

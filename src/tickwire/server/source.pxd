@@ -44,7 +44,7 @@ cdef class Pair(Track):
     cdef readonly Sample base, prior
     cdef readonly Code code
     cdef public double priority
-    cdef public int64_t filed, since, mark
+    cdef public int64_t filed, since, mark, seen
     cdef readonly object entity
     cdef list _woken
 

@@ -83,6 +83,7 @@ class Pair(Track):
         self.sent = False  # whether the client may ever have heard of it
         self.priority = 0.0
         self.mark = 0  # the last tick at which it was found to be of interest
+        self.seen = 0  # and to be in sight
         self.base: Sample | None = None  # the last two samples that the client accepted
         self.prior: Sample | None = None
         self.base_tick = self._prior_tick = -1

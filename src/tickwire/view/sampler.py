@@ -127,9 +127,9 @@ class Sampler:
         else:
             self.stale = time - last.tick
             prior = track.samples[max(0, place - 1)]
+            steady = place > 0 and last.follows(prior)
             # Stepping on or off a platform is a change of frame, not a velocity.
-            steady = platform < 0 or last.cells[platform] == prior.cells[platform]
-            if place > 0 and steady and last.follows(prior):
+            if steady and (platform < 0 or last.cells[platform] == prior.cells[platform]):
                 share = 1 + min(self.stale, self._reach) / (last.tick - last.start(prior))
                 _blend(track, prior, last, share, level, columns, mix)
                 return
