@@ -117,6 +117,6 @@ def test_in_the_arena_under_one_in_a_hundred_enemies_is_drawn_late():
 
 @pytest.mark.slow
 def test_without_looking_ahead_many_are_drawn_late(monkeypatch):
-    monkeypatch.setattr(sight.Sight, "_towards", lambda self, start, way, times: start)
+    monkeypatch.setattr(sight, "SHORT_OF_WALL", 1e-6)  # no ray starts or ends beside its centre
     came, late, _ = sightings(10)
     assert late / came > 0.1

@@ -28,7 +28,7 @@ cdef class Connection:
     cdef Header _header
     cdef readonly Feed feed
     cdef readonly Throttle throttle
-    cdef public int64_t refresh_at
+    cdef public int64_t refresh_at, refreshed
 
     @cython.locals(seat=Seat, reader=Reader, acks=list, segment=Segment, commands=list, ignored=int)
     cpdef receive(self, bytes packet, double now, double clock, list observers)

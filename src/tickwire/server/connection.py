@@ -38,6 +38,7 @@ class Connection:
         self.feed.start(self, seat.peer, self._rate, scratch)
         self.throttle = Throttle(self._interval, now)
         self.refresh_at = 0  # the tick at which its interest is next worked out
+        self.refreshed = 0
         self.configure()
 
     def configure(self) -> None:

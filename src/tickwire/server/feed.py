@@ -178,7 +178,7 @@ class Feed(Replica):
         """The pairs whose turn it is, in order of slot."""
         for pair in self._active:
             pair.priority += self._weight(pair)
-        chosen = []
+        chosen: list[Pair] = []
         used = 0
         for pair in sorted(self._active, key=_priority, reverse=True):
             pair.prepare(tick, self._scratch, self._base)

@@ -16,6 +16,7 @@ cdef class Interest:
     cdef double _radius
     cdef bint _filters
     cdef int _every, _layers
+    cdef int64_t _since
     cdef dict _grid, _everywhere
     cdef readonly list connections
 
@@ -38,5 +39,5 @@ cdef class Interest:
     @cython.locals(viewer=Entity)
     cdef double _range(self, Connection connection, Entity entity) except -1
     @cython.locals(feed=Feed, pair=Pair, shown=bint, wanted=bint)
-    cdef _consider(self, Connection connection, Entity entity, int64_t since)
+    cdef _consider(self, Connection connection, Entity entity, int64_t tick)
     cdef bint _passes(self, Connection connection, Entity entity, Pair pair) except -1

@@ -13,6 +13,7 @@ from tickwire.server.source import Pair
 
 HYSTERESIS = 1.15  # an entity enters at the radius, and leaves at this many radii
 REFRESH = 0.125  # seconds between looks at the grid
+DRAWN_BEHIND = 0.25  # seconds
 AXIS_BITS = 20  # cells wrap round; that only adds candidates, which distance then rejects
 
 
@@ -29,6 +30,7 @@ class Interest:
         self._grid: dict[int, list[Entity]] = {}
         self._everywhere: dict[int, Entity] = {}  # what the grid does not hold
         self._layers = 0  # how many cells to look up and down: 1 once anything is in 3D
+        self._since = 0  # the tick from which what is being shown is drawn
         self.connections: list[Connection] = []
 
     def connect(self, connection: Connection, tick: int) -> None:
@@ -37,9 +39,10 @@ class Interest:
         avatar = self._world._entities.get(connection.seat.avatar)
         if avatar is not None and avatar.located:
             connection.feed.viewer = avatar
+        self._since = tick - int(1 / self._world.dt)
         for entity in self._world._entities.values():
             if entity.alive and entity.shared.cells:
-                self._consider(connection, entity, max(entity.born, tick - int(1 / self._world.dt)))
+                self._consider(connection, entity, tick)
 
     def disconnect(self, connection: Connection) -> None:
         """Forgets a connection."""
@@ -53,6 +56,7 @@ class Interest:
         elif entity.born == tick:
             self._everywhere[entity.id] = entity
         if entity.born == tick or (entity.jumped and (self._radius or self._filters)):
+            self._since = tick
             for connection in self.connections:
                 if entity.avatar and entity.located and entity.owner == connection.feed.peer:
                     connection.feed.viewer = entity
@@ -98,6 +102,10 @@ class Interest:
             return
         connection.refresh_at = tick + self._every - (tick + connection.feed.peer) % self._every
         viewer = connection.feed.viewer
+        # After a teleport the client draws its new surroundings as they were a moment before.
+        moved = viewer is not None and viewer.snapped > connection.refreshed
+        self._since = tick - int(DRAWN_BEHIND / self._world.dt) if moved else tick
+        connection.refreshed = tick
         if viewer is None:
             for cell in self._grid.values():
                 self._consider_all(connection, cell, tick)
@@ -129,7 +137,7 @@ class Interest:
             return 0.0
         return entity.distance_squared(viewer.x, viewer.y, viewer.z) / (self._radius * self._radius)
 
-    def _consider(self, connection: Connection, entity: Entity, since: int) -> None:
+    def _consider(self, connection: Connection, entity: Entity, tick: int) -> None:
         """Shows the entity and marks it, if it is of interest."""
         feed = connection.feed
         pair: Any = feed.tracks.get(entity.id)
@@ -138,11 +146,11 @@ class Interest:
             wanted = self._range(connection, entity) <= (HYSTERESIS * HYSTERESIS if shown else 1)
             if not wanted or (self._filters and not self._passes(connection, entity, pair)):
                 if shown:
-                    feed.hide(pair, since)
+                    feed.hide(pair, tick)
                 return
         if not shown:
-            pair = feed.show(entity, since)
-        pair.mark = since
+            pair = feed.show(entity, max(self._since, entity.snapped, pair.since if pair else 0))
+        pair.mark = tick
 
     def _passes(self, connection: Connection, entity: Entity, pair: Pair | None) -> bool:
         if self._visible is not None and not self._visible(connection.seat.peer, entity.state):

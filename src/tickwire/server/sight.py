@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.geometry.shapes import in_space
+from tickwire.geometry.shapes import Capsule, in_space
 from tickwire.model.settings import longest_delay
 from tickwire.view.queries import hitboxes
 from tickwire.wire.protocol import FRACTION
@@ -17,7 +17,7 @@ from tickwire.wire.protocol import FRACTION
 Point = tuple[float, float, float]
 
 LINGER = 0.25  # seconds for which a state stays in view after the last clear ray
-OUTLINE_AHEAD = 3  # snapshots, so that a lost one or two do not make it late
+AHEAD = 3  # snapshots, so that a lost one or two do not make it late
 QUICK = 0.8  # the quantile of avatars' speeds at which any may set off
 SHORT_OF_WALL = 0.9
 FAR = 1e3  # radii
@@ -35,7 +35,7 @@ class Sight:
         self._outlines: dict[int, list[Point]] = {}
         self._quick = 0.0
         settings = world._settings
-        self._ahead = OUTLINE_AHEAD * settings.tick_rate / settings.snapshot_rate
+        self._ahead = AHEAD * settings.tick_rate / settings.snapshot_rate
 
     def may_see(self, connection: Any, entity: Any, pair: Any) -> bool:
         """Whether to tell the connection of the entity, which `pair` follows if it ever has."""
@@ -62,9 +62,9 @@ class Sight:
 
     def _eye_places(self, viewer: Any, connection: Any) -> list[Point]:
         seat = connection.seat
-        ticks = (seat.stamp.own - seat.stamp.drawn) / FRACTION + 1
+        ticks = (seat.stamp.own - seat.stamp.drawn) / FRACTION
         explained = (connection.throttle.peak + longest_delay(seat.settings)) / seat.dt
-        ticks = max(0, min(ticks, explained, seat.settings.max_rewind / seat.dt + 1))
+        ticks = max(0, min(ticks, explained, seat.settings.max_rewind / seat.dt)) + self._ahead
         velocity = self._velocity(viewer)
         speed = _length(velocity)
         if speed:
@@ -79,9 +79,8 @@ class Sight:
         """The middle and the extremes of its hitboxes, a little larger and further on."""
         state = entity.state
         x, y, z = in_space(state.position)
-        shapes, far = hitboxes(state), FAR * state.radius
-        if not shapes:
-            return [in_space(state.eye())]
+        shapes = hitboxes(state) or [Capsule(state.position, state.eye(), state.radius)]
+        far = FAR * state.radius
         extremes = []
         for u, v, w in _axes(entity):
             points = [shape._nearest(x + u * far, y + v * far, z + w * far) for shape in shapes]
@@ -105,18 +104,17 @@ class Sight:
         if not length * times:
             return start
         x, y, z = way[0] / length, way[1] / length, way[2] / length
-        wall = self._level._distance(*start, x, y, z, length * times)
-        distance = min(length * times, wall * SHORT_OF_WALL)
+        wall = self._level._distance(start[0], start[1], start[2], x, y, z, length * times)
+        distance = min(length * times, wall) * SHORT_OF_WALL
         return start[0] + x * distance, start[1] + y * distance, start[2] + z * distance
 
     def _any_clear(self, eyes: list[Point], outline: list[Point]) -> bool:
-        distance = self._level._distance
         for a, b, c in outline:
             for x, y, z in eyes:
                 u, v, w = a - x, b - y, c - z
                 length = (u * u + v * v + w * w) ** 0.5
                 per = 1 / (length or 1)
-                if distance(x, y, z, u * per, v * per, w * per, length) > length:
+                if self._level._distance(x, y, z, u * per, v * per, w * per, length) > length:
                     return True
         return False
 

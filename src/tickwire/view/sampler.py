@@ -98,6 +98,7 @@ class Sampler:
             if later.gone:
                 return -1
             if place < 0 or later.since > sample.tick:
+                self.guessed = later.tick - time > self._trusted
                 _blend(track, later, later, 0.0, level, columns, mix)
                 return place + 1
         if place < 0 or sample.gone:
