@@ -284,3 +284,10 @@ def test_wrong_arguments_are_named(played, tmp_path):
     play(tmp_path / "twins.twr", 1, names=("ada", "ada"))
     with pytest.raises(ValueError, match="several players are called 'ada'; give a number"):
         Recording(tmp_path / "twins.twr").frames(player="ada")
+
+
+def test_a_played_frame_has_the_number_of_its_latest_step(played):
+    recording = Recording(played[0])
+    assert recording.frame(2).tick == recording.frame(2 + 0.5 / RATE).tick == 2 * RATE
+    ticks = [recording.frame(second, player="ada").tick for second in (2, 3)]
+    assert ticks == pytest.approx([2 * RATE, 3 * RATE], abs=3)

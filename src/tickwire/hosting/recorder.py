@@ -116,7 +116,7 @@ class Recorder(Observer):
             peer = int(connection.seat.peer)
             fresh = self._connections.get(peer) is not connection
             self._connections[peer] = connection
-            self._now.accepted.append((peer, fresh, sent.tick, first_use, sent.items))
+            self._now.accepted.append((peer, fresh, sent.tick, first_use, sent.pairs, sent.samples))
 
     def ticked(self, changed: list[Any], ended: list[Any], events: list[Any]) -> None:
         if self._stopped or self._server is None:

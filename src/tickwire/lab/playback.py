@@ -44,7 +44,8 @@ class Truth(Reel):
         moment = Moment(time, tick + 1, level)
         lives = [life for life in self.lives.values() if life.born <= tick < life.ended]
         states = [self._state(life, tick, moment) for life in lives if life.public.values]
-        return Picture(level, self.archive.settings, time / self._rate, states), Status.CONNECTED
+        picture = Picture(level, self.archive.settings, time / self._rate, states, tick=tick)
+        return picture, Status.CONNECTED
 
     def _state(self, life: Life, tick: int, moment: Moment) -> Any:
         schema, owned = self.archive.schema, bool(life.fine.values)
@@ -96,12 +97,15 @@ class Screen(Truth):
         level = level._at(look.own * (1 / self._rate), self.doors.at(look.newest))
         stale: dict[int, float] = {}
         others = self._others(Moment(look.drawn, look.newest, level), stale)
-        own = self._own(round(look.own * FRACTION))
+        own_time = round(look.own * FRACTION)
+        own = self._own(own_time)
         mine = [state for state in own + others if state._owner == self._peer]
         me = next((state for state in mine if self._is_avatar(state._id)), None)
         stats = Stats(buffer=(look.newest - look.drawn) / self._rate)
-        drawn = look.drawn / self._rate
-        return Picture(level, settings, drawn, others, own, me, stale, stats), Status.CONNECTED
+        drawn, tick = look.drawn / self._rate, math.ceil(own_time / FRACTION)
+        return Picture(
+            level, settings, drawn, others, own, me, stale, stats, tick
+        ), Status.CONNECTED
 
     def _is_avatar(self, id: int) -> bool:
         return id in self.lives and self.lives[id].avatar

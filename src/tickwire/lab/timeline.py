@@ -91,7 +91,7 @@ class Timeline(Observer):
     def sent(self, connection: Any, sent: Any, packet: bytes) -> None:
         sizes = self.bytes.setdefault(self._index(), Counter())
         sizes[OVERHEAD] += len(packet)
-        for pair in sent.items[::2]:
+        for pair in sent.pairs:
             sizes[pair.layout.cls.__name__] += pair.code.size / 8
             sizes[OVERHEAD] -= pair.code.size / 8
         if span := self._span(connection.key[0]):

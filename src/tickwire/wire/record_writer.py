@@ -38,14 +38,14 @@ class Happened:
     ended: list[int] = field(default_factory=list)
     events: list[tuple[int, Any]] = field(default_factory=list)  # whose step, and the notice
     inputs: list[tuple[int, int, Any, Any]] = field(default_factory=list)  # .., number, stamp, pose
-    # The peer, whether its connection is new, the snapshot's tick, first use, and `Sent.items`.
-    accepted: list[tuple[int, bool, int, float, list[Any]]] = field(default_factory=list)
+    # The peer, whether its connection is new, the snapshot's tick, first use, pairs and samples.
+    accepted: list[tuple[int, bool, int, float, Any, Any]] = field(default_factory=list)
     shots: list[dict[str, Any]] = field(default_factory=list)
 
     def weight(self) -> int:
         """About how many references it holds."""
         rows = len(self.public) + len(self.fine) + len(self.events) + len(self.inputs)
-        return 16 + 4 * rows + 100 * len(self.shots) + sum(len(a[4]) for a in self.accepted) // 4
+        return 16 + 4 * rows + 100 * len(self.shots) + sum(len(a[4]) for a in self.accepted) // 2
 
 
 @dataclass(slots=True)
@@ -196,13 +196,20 @@ class Writer:
         return [peer, tick - number, drawn, own, number - stamp.newest, poses]
 
     def _accepted(
-        self, tick: int, peer: int, fresh: bool, sent: int, first_use: float, items: list[Any]
+        self,
+        tick: int,
+        peer: int,
+        fresh: bool,
+        sent: int,
+        first_use: float,
+        pairs: Any,
+        samples: Any,
     ) -> list[Any]:
         view = self._views.get(peer) or self._views.setdefault(peer, _View())
-        ids, resting = [pair.id for pair in items[::2]], view.resting
+        ids, resting = [pair.id for pair in pairs], view.resting
         marked = [
             (id, s.rests * RESTS | s.enters * ENTERS | s.gone * GONE, s.woke, s.since)
-            for id, s in zip(ids, items[1::2], strict=True)
+            for id, s in zip(ids, samples, strict=True)
             if s.rests or s.enters or s.gone or id in resting
         ]
         if fresh:
