@@ -40,7 +40,7 @@ def test_every_form_is_read(text, expected):
         ("[host]:1", "not an IPv6"),
         ("[fe80::1%\x1b]", "network interface"),
         ("udp://host:1", "URL"),
-        ("host#", "Copy the whole invite"),
+        ("host#", "copy the whole invite"),
         ("host#" + "A" * 42, "has 42 characters"),
         ("host#" + "é" * 43, "damaged"),
         ("h" * 401, "at most 400"),

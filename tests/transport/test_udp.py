@@ -13,10 +13,11 @@ from tickwire.transport import udp_channel, udp_listener
 from tickwire.transport.address import Invite
 from tickwire.transport.batch_socket import BatchSocket, system_calls
 from tickwire.transport.counters import Counters
+from tickwire.transport.listening import subscriber_of
 from tickwire.transport.noise import KeyPair
 from tickwire.transport.sockets import PlainSocket, open_socket
 from tickwire.transport.udp_channel import UdpChannel
-from tickwire.transport.udp_listener import UdpListener, subscriber_of
+from tickwire.transport.udp_listener import UdpListener
 
 
 class Loopback:

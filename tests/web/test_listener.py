@@ -13,7 +13,7 @@ from websockets.protocol import State
 from websockets.uri import parse_uri
 
 from tickwire.transport import websocket_door, websocket_listener
-from tickwire.transport.websocket_connection import BURST_SECONDS, FRAMES_PER_SECOND
+from tickwire.transport.packets import BURST_SECONDS, PACKETS_PER_SECOND
 from tickwire.transport.websocket_listener import Reply, WebSocketListener
 from tickwire.transport.websocket_origins import Origins
 from tickwire.wire.protocol import GOODBYE, MAX_PAYLOAD, SNAPSHOT
@@ -157,7 +157,7 @@ def test_any_bytes_leave_the_listener_working(noise, upgraded):
 
 @pytest.mark.parametrize("opcode", [2, 9])
 def test_a_flood_is_cut_off_at_the_allowance(bench, opcode):
-    allowance = int(FRAMES_PER_SECOND * BURST_SECONDS)
+    allowance = int(PACKETS_PER_SECOND * BURST_SECONDS)
     bench.join().tcp.send(frame(opcode, b"x") * (allowance + 50))
     bench.wait(bench.listener.lost)
     assert len(bench.arrived) == (allowance if opcode == 2 else 0)

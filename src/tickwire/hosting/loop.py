@@ -15,7 +15,7 @@ from tickwire.model.game import Game
 from tickwire.model.settings import Settings
 from tickwire.server.server import Server
 from tickwire.transport.counters import Counters
-from tickwire.transport.udp_listener import subscriber_of
+from tickwire.transport.listening import subscriber_of
 from tickwire.wire.greetings import Hello
 
 # Seconds between reads.

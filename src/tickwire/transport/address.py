@@ -9,7 +9,7 @@ DEFAULT_PORT = 7777
 KEY_SIZE = 32
 MAX_INVITE_LENGTH = 400
 
-_FORMS = "Write host, host:port or host:port#key, with an IPv6 host in brackets: [::1]:7777."
+_FORMS = "write host, host:port or host:port#key, with an IPv6 host in brackets: [::1]:7777"
 _HOST_NAME = re.compile(r"[A-Za-z0-9_.-]{1,254}")
 
 
@@ -48,8 +48,8 @@ def parse_key(text: str) -> bytes:
     key = from_text(text)
     if key is None or len(key) != KEY_SIZE:
         raise ValueError(
-            f"The server key is damaged: it should be 43 letters, digits, - or _, and this one "
-            f"has {len(text)} characters. Copy the whole invite again."
+            f"the server key is damaged: it should be 43 letters, digits, - or _, and this one "
+            f"has {len(text)} characters; copy the whole invite again"
         )
     return key
 
@@ -57,12 +57,12 @@ def parse_key(text: str) -> bytes:
 def parse_invite(text: str, default_port: int = DEFAULT_PORT) -> Invite:
     """Reads an address or invite. Raises `ValueError` with a message for the player."""
     if not isinstance(text, str):
-        raise TypeError(f"An address is text, not {type(text).__name__}. {_FORMS}")
+        raise TypeError(f"an address is text, not {type(text).__name__}; {_FORMS}")
     if len(text) > MAX_INVITE_LENGTH:
-        raise ValueError(f"An address has at most {MAX_INVITE_LENGTH} characters. {_FORMS}")
+        raise ValueError(f"an address has at most {MAX_INVITE_LENGTH} characters; {_FORMS}")
     place, pinned, key = text.strip().partition("#")
     if "://" in place:
-        raise ValueError(f"{place!r} is a URL, not a UDP address. {_FORMS}")
+        raise ValueError(f"{place!r} is a URL, not a UDP address; {_FORMS}")
     host, port = _split(place)
     number = default_port if port is None else _parse_port(port, place)
     return Invite(host, number, parse_key(key) if pinned else None)
@@ -81,9 +81,9 @@ def _ipv6(host: str) -> str:
     try:
         zone = ipaddress.IPv6Address(host).scope_id
     except ValueError:
-        raise ValueError(f"{host!r} is not an IPv6 address. {_FORMS}") from None
+        raise ValueError(f"{host!r} is not an IPv6 address; {_FORMS}") from None
     if zone is not None and not _HOST_NAME.fullmatch(zone):
-        raise ValueError(f"{zone!r} is not the name of a network interface. {_FORMS}")
+        raise ValueError(f"{zone!r} is not the name of a network interface; {_FORMS}")
     return host
 
 
@@ -93,11 +93,11 @@ def _host_name(host: str) -> str:
     except UnicodeError:
         name = ""
     if not _HOST_NAME.fullmatch(name):
-        raise ValueError(f"{host!r} is not a host name or an IP address. {_FORMS}")
+        raise ValueError(f"{host!r} is not a host name or an IP address; {_FORMS}")
     return name
 
 
 def _parse_port(port: str, place: str) -> int:
     if not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
-        raise ValueError(f"The port in {place!r} must be a number from 1 to 65535. {_FORMS}")
+        raise ValueError(f"the port in {place!r} must be a number from 1 to 65535; {_FORMS}")
     return int(port)

@@ -156,16 +156,16 @@ class Dialer:
 
     def _fail(self, reason: bytes) -> None:
         self._attempts.clear()
-        server = f"The server at {self._invite.address}"
+        server = f"the server at {self._invite.address}"
         if reason == packets.REFUSED_KEY:
             self.failure = (
                 Status.WRONG_KEY,
-                f"{server} does not hold the key in this invite. Ask the host for a new invite: "
-                "a server makes a new key each time it starts, unless it is given a key file.",
+                f"{server} does not hold the key in this invite; ask the host for a new invite: "
+                "a server makes a new key each time it starts, unless it is given a key file",
             )
         else:
             self.failure = (
                 Status.MISMATCH,
-                f"{server} speaks another version of the protocol. "
-                "Install the same version of Tickwire on both sides.",
+                f"{server} speaks another version of the protocol; "
+                "install the same version of Tickwire on both sides",
             )

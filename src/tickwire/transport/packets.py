@@ -35,6 +35,11 @@ CHALLENGE_SIZE = 8
 ID_SIZE = 4
 TAG_SIZE = 16
 
+# What one client may send, over UDP or a WebSocket: more than it does at 256 ticks a second.
+PACKETS_PER_SECOND = 512.0
+BYTES_PER_SECOND = 384_000.0
+BURST_SECONDS = 2.0
+
 HELLO_HEADER = Struct(f"<3sBB{COOKIE_SIZE}s")
 MIN_HELLO = HELLO_HEADER.size + min(FIRST_MESSAGE_SIZES)
 DATA_HEADER = Struct("<BIQ")
@@ -48,4 +53,4 @@ def reply(kind: int, first_message: bytes, body: bytes) -> bytes:
 
 def check_payload(payload: bytes) -> None:
     if len(payload) > MAX_PAYLOAD:
-        raise ValueError(f"A payload has at most {MAX_PAYLOAD} bytes, not {len(payload)}.")
+        raise ValueError(f"a payload has at most {MAX_PAYLOAD} bytes, not {len(payload)}")

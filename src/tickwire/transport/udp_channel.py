@@ -118,6 +118,6 @@ class UdpChannel:
         if not self._addresses:
             self.failure = (
                 Status.UNREACHABLE,
-                f"Cannot find the host {self.invite.host!r}: {lookup.error}. "
-                "Check its spelling and your network, or use the server's IP address.",
+                f"cannot find the host {self.invite.host!r}: {lookup.error}; "
+                "check its spelling and your network, or use the server's IP address",
             )

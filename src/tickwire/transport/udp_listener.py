@@ -1,14 +1,12 @@
 """The server's UDP socket, joined to the secure layer. Use it from one thread at a time."""
 
-import errno
-import socket
 from collections.abc import Hashable
-from contextlib import suppress
 
 from tickwire.transport.acceptor import IDLE_TIMEOUT, MAX_CONNECTIONS, Acceptor
 from tickwire.transport.address import DEFAULT_PORT, Invite
 from tickwire.transport.batch_socket import BatchSocket, system_calls
 from tickwire.transport.counters import Counters
+from tickwire.transport.listening import listen, subscriber_of
 from tickwire.transport.noise import KeyPair
 from tickwire.transport.packets import Address
 from tickwire.transport.sockets import PlainSocket, open_socket
@@ -16,10 +14,6 @@ from tickwire.transport.sockets import PlainSocket, open_socket
 MAX_DATAGRAMS_PER_CALL = 4096
 _BUFFER_SIZE = 4 << 20
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_ADVICE = {
-    errno.EADDRINUSE: "Stop the program that uses this port, or choose another port.",
-    errno.EACCES: "Choose a port from 1024 to 65535.",
-}
 
 
 class UdpListener:
@@ -36,7 +30,7 @@ class UdpListener:
         batched: bool = True,
     ) -> None:
         key = key or KeyPair()
-        udp = _bind(host, port)
+        udp = listen("UDP", host, port, lambda family: open_socket(family, _BUFFER_SIZE))
         self.public_key = key.public
         self.address: tuple[str, int] = udp.getsockname()[:2]
         self.counters = Counters()
@@ -95,32 +89,3 @@ class UdpListener:
 
     def _host_of(self, address: Address) -> Hashable:
         return subscriber_of(self._socket.locate(address)[0])
-
-
-def subscriber_of(host: str) -> Hashable:
-    """What one subscriber's addresses share: an IPv4 address, or the first 64 bits of IPv6."""
-    if "." in host:
-        return host
-    return socket.inet_pton(socket.AF_INET6, host.partition("%")[0])[:8]
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    if not (isinstance(port, int) and 0 <= port < 65536):
-        raise ValueError(f"A port is a number from 0 (any free one) to 65535, not {port!r}.")
-    udp = None
-    try:
-        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)
-        family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-        udp = open_socket(family, _BUFFER_SIZE)
-        if family == socket.AF_INET6:
-            with suppress(OSError):  # some systems have no dual-stack sockets
-                udp.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-        udp.bind(address)
-    except (OSError, UnicodeError) as error:
-        if udp is not None:
-            udp.close()
-        code, cause = getattr(error, "errno", 0), getattr(error, "strerror", "not a host name")
-        advice = _ADVICE.get(code, "Use an address of this machine, or 0.0.0.0 for all of them.")
-        message = f"Cannot listen on {host!r}, UDP port {port}: {cause}. {advice}"
-        raise OSError(code, message) from error
-    return udp

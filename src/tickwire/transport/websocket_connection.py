@@ -12,6 +12,7 @@ from typing import Protocol
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from tickwire.transport.counters import Counters
+from tickwire.transport.packets import BURST_SECONDS, BYTES_PER_SECOND, PACKETS_PER_SECOND
 from tickwire.wire.protocol import MAX_PAYLOAD, SNAPSHOT
 
 # In seconds.
@@ -20,11 +21,6 @@ MAX_BACKLOG = 0.25  # by which a ping's answer may be later than the quickest wa
 LONGEST_RTT = 1.0  # assumed until an answer is quicker
 
 MAX_UNWRITTEN = 1 << 16  # bytes that the system has not taken; past this the client is dropped
-
-# As over UDP: per client, and above what one sends at 256 ticks a second.
-FRAMES_PER_SECOND = 512.0
-BYTES_PER_SECOND = 384_000.0
-BURST_SECONDS = 2.0
 
 
 class Owner(Protocol):
@@ -53,7 +49,7 @@ class Connection(WSListener):
         self._counters = owner.counters
         self._ended = False
         self._pieces: bytes | None = None  # of a message that came in several frames
-        self._frames = FRAMES_PER_SECOND * BURST_SECONDS
+        self._packets = PACKETS_PER_SECOND * BURST_SECONDS
         self._bytes = BYTES_PER_SECOND * BURST_SECONDS
         self._refilled = owner.now
         self._held: bytes | None = None
@@ -134,10 +130,11 @@ class Connection(WSListener):
     def _can_afford(self, size: int) -> bool:
         now = self._owner.now
         elapsed, self._refilled = max(0.0, now - self._refilled), now
-        frames = min(FRAMES_PER_SECOND * BURST_SECONDS, self._frames + elapsed * FRAMES_PER_SECOND)
-        room = min(BYTES_PER_SECOND * BURST_SECONDS, self._bytes + elapsed * BYTES_PER_SECOND)
-        self._frames, self._bytes = frames - 1, room - size
-        return self._frames >= 0 and self._bytes >= 0
+        packets = self._packets + elapsed * PACKETS_PER_SECOND
+        room = self._bytes + elapsed * BYTES_PER_SECOND
+        self._packets = min(packets, PACKETS_PER_SECOND * BURST_SECONDS) - 1
+        self._bytes = min(room, BYTES_PER_SECOND * BURST_SECONDS) - size
+        return self._packets >= 0 and self._bytes >= 0
 
     def _answered(self, token: bytes) -> None:
         """A client may answer only the latest of several pings."""

@@ -4,7 +4,6 @@ picows shows a connection only once it is a WebSocket. Until then, and for a dow
 that accepted it is the only place from which to count it and to end it.
 """
 
-import errno
 import os
 import socket
 from collections import Counter
@@ -12,25 +11,24 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
+from tickwire.transport.acceptor import MAX_CONNECTIONS
 from tickwire.transport.counters import Counters
-from tickwire.transport.udp_listener import subscriber_of
+from tickwire.transport.listening import subscriber_of
 
-MAX_VISITORS = 512
+# On Windows `select` raises if it is given over 512 sockets, visitors and players together.
+MAX_VISITORS, MAX_ADMITTED = (112, 384) if os.name == "nt" else (512, MAX_CONNECTIONS)
 MAX_VISITORS_PER_HOST = 128
 VISIT_TIMEOUT = 300.0  # seconds in which a download must end
 ACCEPTS_PER_TURN = 8  # so that ticks run between TLS handshakes
 
-_ADVICE = {
-    errno.EADDRINUSE: "Stop the program that uses this port, or choose another port.",
-    errno.EACCES: "Choose a port from 1024 to 65535.",
-}
-
 
 class Door(socket.socket):
-    """Port 0 picks a free one; host `::` serves IPv4 too."""
+    """`listen` binds it, and asyncio calls its `accept`."""
 
     def __init__(self, family: int, counters: Counters) -> None:
         super().__init__(family, socket.SOCK_STREAM)
+        if os.name == "posix":  # on Windows this would let two servers share the port
+            self.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self.visitors: dict[socket.socket, tuple[Hashable, float]] = {}  # host, and deadline
         self._per_host: Counter[Hashable] = Counter()
         self._counters = counters
@@ -73,29 +71,3 @@ class Door(socket.socket):
         self._per_host[host] -= 1
         if not self._per_host[host]:
             del self._per_host[host]
-
-
-def open_door(host: str, port: int, counters: Counters) -> Door:
-    """A door that is listening. Raises `OSError`, saying what to try."""
-    if not (isinstance(port, int) and 0 <= port < 65536):
-        raise ValueError(f"A port is a number from 0 (any free one) to 65535, not {port!r}.")
-    door = None
-    try:
-        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
-        family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-        door = Door(family, counters)
-        if os.name == "posix":  # on Windows this would let two servers share the port
-            door.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        if family == socket.AF_INET6:
-            with suppress(OSError):  # some systems have no dual-stack sockets
-                door.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-        door.bind(address)
-        door.listen(MAX_VISITORS)
-    except (OSError, UnicodeError) as error:
-        if door is not None:
-            door.close()
-        code, cause = getattr(error, "errno", 0), getattr(error, "strerror", "not a host name")
-        advice = _ADVICE.get(code, "Use an address of this machine, or 0.0.0.0 for all of them.")
-        message = f"Cannot listen on {host!r}, TCP port {port}: {cause}. {advice}"
-        raise OSError(code, message) from error
-    return door

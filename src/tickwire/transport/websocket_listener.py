@@ -8,6 +8,7 @@ import asyncio
 import logging
 import ssl
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ import picows
 from picows import WSCloseCode, WSUpgradeRequest, WSUpgradeResponse, WSUpgradeResponseWithListener
 
 from tickwire.model.peer import plain_text
-from tickwire.transport.acceptor import IDLE_TIMEOUT, MAX_CONNECTIONS
+from tickwire.transport.acceptor import IDLE_TIMEOUT
 from tickwire.transport.counters import Counters
+from tickwire.transport.listening import listen
 from tickwire.transport.websocket_connection import Connection
-from tickwire.transport.websocket_door import MAX_VISITORS, open_door
+from tickwire.transport.websocket_door import MAX_ADMITTED, MAX_VISITORS, Door
 from tickwire.transport.websocket_origins import Origins, is_loopback
 from tickwire.wire.protocol import MAX_PAYLOAD
 
@@ -57,7 +59,7 @@ class WebSocketListener:
         pages: Pages | None = None,
         origins: Iterable[str] = (),
         tls: ssl.SSLContext | None = None,
-        max_connections: int = MAX_CONNECTIONS,
+        max_connections: int = MAX_ADMITTED,
         idle_timeout: float = IDLE_TIMEOUT,
     ) -> None:
         self.private = is_loopback(host.strip("[]"))
@@ -65,7 +67,7 @@ class WebSocketListener:
         self.now = 0.0
         self.counters = Counters()
         self.arrived: list[tuple[int, bytes]] = []
-        self._door = open_door(host, port, self.counters)
+        self._door = listen("TCP", host, port, partial(Door, counters=self.counters), MAX_VISITORS)
         self.address: tuple[str, int] = self._door.getsockname()[:2]
         self._pages = pages
         self._tls = tls
