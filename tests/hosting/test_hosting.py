@@ -134,6 +134,9 @@ def test_finishing_the_match_returns_from_run_and_completes_the_recording(tmp_pa
     with pytest.raises(OSError, match="match"):
         tw.host(Short(), port=0, record=tmp_path / "match")
     assert recorded and (tmp_path / "match").read_bytes() == recorded
+    (tmp_path / "match").write_bytes(b"old")
+    tw.host(Short(), port=0, record=tmp_path / "match", overwrite=True).close()
+    assert (tmp_path / "match").read_bytes()[:8] == recorded[:8]
 
 
 @pytest.mark.parametrize("step", [0.0001, 0.0156])

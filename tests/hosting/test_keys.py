@@ -35,7 +35,7 @@ def test_servers_that_start_together_agree_on_one_key(tmp_path):
         (b"", "not a Tickwire key file"),
         (b"\xff notes", "not a Tickwire key file"),
         (b"[" * 9000, "not a Tickwire key file"),
-        ({"version": 2}, "Upgrade Tickwire"),
+        ({"version": 2}, "upgrade Tickwire"),
         ({"secret": "A" * 43}, "damaged"),
         ({"secret": None}, "damaged"),
     ],
@@ -55,7 +55,7 @@ def test_a_bad_file_is_named_and_left_alone(tmp_path, change, cause):
 
 @pytest.mark.parametrize("name", [".", "missing/server.key"])
 def test_a_path_that_cannot_hold_a_key_says_what_to_do(tmp_path, name):
-    with pytest.raises(OSError, match="Name a file"):
+    with pytest.raises(OSError, match="name a file"):
         load_or_create_key(tmp_path / name)
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
+import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib.metadata import PackageNotFoundError, version
 
@@ -13,7 +16,7 @@ import tickwire
 from tickwire.cli import commands
 from tickwire.cli.options import UsageError
 
-INTERRUPTED = 130
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports the two signals
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -35,13 +38,30 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command. An exception from a game's own code keeps its traceback."""
     options = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a narrow encoding, which may lack a letter of a name or a path.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return int(options.run(options))
+        status = int(options.run(options))
+        print(end="", flush=True)
+        return status
+    except BrokenPipeError as error:
+        if not _is_from_printing(error):
+            raise
+        # As under `| head`. Python would flush once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
     except UsageError as error:
         print(f"tickwire: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _is_from_printing(error: Exception) -> bool:
+    """Whether a command raised it, and not a pipe or socket of the game's own."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return bool(frame.f_globals.get("__name__", "").startswith("tickwire.cli."))
 
 
 def _version() -> str:

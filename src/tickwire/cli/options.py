@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tickwire.hosting.games import load_game
+from tickwire.hosting.games import GAME_FORMS, load_game
 from tickwire.model.game import Game
 from tickwire.model.settings import Settings
 
-_WORDS = {"none": None, "true": True, "on": True, "false": False}
+_WORDS = {"none": None, "true": True, "on": True, "false": False, "off": False}
 
 
 class UsageError(Exception):
@@ -26,15 +26,18 @@ def user_input() -> Iterator[None]:
     """Wraps code that checks what the user gave. Never run a game's steps or hooks in it."""
     try:
         yield
-    except (ValueError, OSError, ImportError) as error:
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = "" if error.filename is None else f"{error.filename}: "
+        raise UsageError(f"{place}{error.strerror or error}") from None
+    except (ValueError, ImportError) as error:
         raise UsageError(error) from None
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
     """Adds GAME and `--set`, which `read_game` reads."""
-    parser.add_argument(
-        "game", metavar="GAME", help="file.py, file.py:Class, module:Class or arena"
-    )
+    parser.add_argument("game", metavar="GAME", help=GAME_FORMS)
     parser.add_argument(
         "--set",
         action="append",
@@ -86,8 +89,8 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def _value(text: str) -> Any:
-    if text.lower() in _WORDS or text.lower() == "off":
-        return _WORDS.get(text.lower(), False)
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
     try:
         if text.endswith("ms"):
             return float(text[:-2]) / 1000

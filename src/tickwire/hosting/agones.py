@@ -33,8 +33,8 @@ def sidecar_port() -> int:
     text = os.environ.get(PORT_VARIABLE, "")
     if not (text.isascii() and text.isdigit() and 0 < int(text) < 65536):
         raise ValueError(
-            f"{PORT_VARIABLE} should hold the Agones sidecar's port, and is {text!r}. "
-            "Run in an Agones GameServer, or set it to the HTTP port of a local SDK server."
+            f"{PORT_VARIABLE} should hold the Agones sidecar's port, and is {text!r}; "
+            "run in an Agones GameServer, or set it to the HTTP port of a local SDK server"
         )
     return int(text)
 
@@ -99,7 +99,7 @@ class Agones:
             if name not in self._failing:
                 # The sidecar often starts after the game does.
                 level = logging.WARNING if self.ready else logging.INFO
-                _log.log(level, "Agones (%s): %s. Trying again.", name, error)
+                _log.log(level, "Agones (%s): %s; trying again", name, error)
             self._failing.add(name)
             return False
         self._failing.discard(name)
@@ -111,7 +111,7 @@ class Agones:
             self._call("PUT", "/metadata/annotation", {"key": KEY_ANNOTATION, "value": self._key})
             self._call("POST", "/ready", {})
             self.ready = True
-            _log.info("Agones has this server as ready.")
+            _log.info("Agones has this server as ready")
 
     def _report_health(self) -> None:
         if self._beating:

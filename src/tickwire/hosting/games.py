@@ -15,6 +15,7 @@ from tickwire.model.game import Game
 from tickwire.model.schema import Schema
 
 ARENA = "tickwire.arena.rules:Arena"
+GAME_FORMS = "file.py, file.py:Class, module:Class or arena"
 
 
 def load_game(spec: str) -> Game[Any]:
@@ -75,9 +76,7 @@ def _import_module(name: str) -> ModuleType:
         sys.path.append(os.getcwd())
     top = name.partition(".")[0]
     if not top.isidentifier() or importlib.util.find_spec(top) is None:
-        raise _NotFound(
-            f"there is no module {name!r}; GAME is file.py, file.py:Class, module:Class or arena"
-        )
+        raise _NotFound(f"there is no module {name!r}; GAME is {GAME_FORMS}")
     return importlib.import_module(name)
 
 
@@ -104,5 +103,6 @@ def _find_class(module: ModuleType, name: str, place: str) -> type[Game[Any]]:
 def _where(error: Exception, place: str) -> str:
     """The last line of the user's own file that the error passed through."""
     lines = traceback.extract_tb(error.__traceback__)
-    own = [each for each in lines if Path(each.filename).name == Path(place).name]
+    name = Path(place).name if _is_file(place) else f"{place.rpartition('.')[2]}.py"
+    own = [each for each in lines if Path(each.filename).name == name]
     return f"{place}, line {own[-1].lineno}" if own else place

@@ -68,6 +68,7 @@ def host(
     key_file: FilePath | None = None,
     password: str | None = None,
     record: FilePath | None = None,
+    overwrite: bool = False,
     name: str = "",
     link: LinkSpec = None,
 ) -> NetworkClient[Me]:
@@ -85,6 +86,7 @@ def host(
         key_file=key_file,
         password=password,
         record=record,
+        overwrite=overwrite,
     )
     with ExitStack() as on_failure:
         on_failure.push(server)

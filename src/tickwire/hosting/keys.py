@@ -12,13 +12,13 @@ from tickwire.transport.noise import KeyPair
 FORMAT = "tickwire server key"
 VERSION = 1
 _MAX_FILE_SIZE = 4096
-_ADVICE = "It was left as it is. Name another file, or remove it to get a new key and invite."
+_ADVICE = "it was left as it is, so name another file, or remove it to get a new key and invite"
 
 _log = logging.getLogger("tickwire")
 
 
 def load_or_create_key(path: str | os.PathLike[str]) -> KeyPair:
-    """The key in this file, which is created if there is none and is never overwritten.
+    """the key in this file, which is created if there is none and is never overwritten.
 
     Raises `ValueError` for a file that holds no key, and `OSError` for one that is out of reach.
     """
@@ -31,12 +31,12 @@ def load_or_create_key(path: str | os.PathLike[str]) -> KeyPair:
     except OSError as error:
         raise OSError(
             error.errno,
-            f"Cannot use the key file {file}: {error.strerror}. "
-            "Name a file that you can read, or a new one in a folder that you can write to.",
+            f"cannot use the key file {file}: {error.strerror}; "
+            "name a file that you can read, or a new one in a folder that you can write to",
         ) from error
     key = parse_key_file(content, str(file))
     if os.name == "posix" and file.stat().st_mode & 0o007:
-        _log.warning("Other users can reach the key file %s. Run chmod 600 on it.", file)
+        _log.warning("other users can reach the key file %s; run chmod 600 on it", file)
     return key
 
 
@@ -46,16 +46,16 @@ def parse_key_file(content: bytes, name: str) -> KeyPair:
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-        raise ValueError(f"{name} is not a Tickwire key file. {_ADVICE}")
+        raise ValueError(f"{name} is not a Tickwire key file; {_ADVICE}")
     if fields.get("version") != VERSION:
         raise ValueError(
-            f"The key file {name} has version {fields.get('version')!r}, and this Tickwire reads "
-            f"version {VERSION}. Upgrade Tickwire, or name another file."
+            f"the key file {name} has version {fields.get('version')!r}, and this Tickwire reads "
+            f"version {VERSION}; upgrade Tickwire, or name another file"
         )
     secret = from_text(str(fields.get("secret")))
     key = KeyPair(secret) if secret and len(secret) == KEY_SIZE else None
     if key is None or to_text(key.public) != fields.get("public"):
-        raise ValueError(f"The key file {name} is damaged. {_ADVICE}")
+        raise ValueError(f"the key file {name} is damaged; {_ADVICE}")
     return key
 
 

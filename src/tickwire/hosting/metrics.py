@@ -15,7 +15,7 @@ try:
     from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, start_http_server
     from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 except ImportError:
-    raise ImportError("metrics need prometheus-client: pip install 'tickwire[metrics]'") from None
+    raise ImportError('metrics need prometheus-client: pip install "tickwire[metrics]"') from None
 
 _TICK_BUCKETS = (0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.25)
 _RTT_BUCKETS = (0.01, 0.02, 0.04, 0.06, 0.08, 0.12, 0.16, 0.25, 0.5, 1)

@@ -196,7 +196,7 @@ def _create(path: str, overwrite: bool) -> Any:
         if os.path.isdir(path):
             cause = "it is a folder; name a file"
         elif isinstance(error, FileExistsError):
-            cause = "it exists; choose another name, remove it, or use --overwrite"
+            cause = "it exists; choose another name, or add --overwrite (in Python, overwrite=True)"
         elif isinstance(error, FileNotFoundError):
             cause = "its folder does not exist"
         raise type(error)(f"cannot record to {path}: {cause}") from None

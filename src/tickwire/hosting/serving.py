@@ -121,7 +121,7 @@ class Server:
 
             self._add(Metrics(metrics, self._listeners))
 
-    def _record(self, path: FilePath | None, overwrite: bool = False) -> None:
+    def _record(self, path: FilePath | None, overwrite: bool) -> None:
         if path is not None:
             recorder = self._resources.enter_context(closing(Recorder(path, overwrite=overwrite)))
             self._on_start.append(recorder.attach)
@@ -207,6 +207,7 @@ def serve(
     password: str | None = None,
     ticket_secret: str | bytes | None = None,
     record: FilePath | None = None,
+    overwrite: bool = False,
     metrics: int | str | None = None,
     agones: bool = False,
 ) -> Server:
@@ -214,7 +215,8 @@ def serve(
 
     `bind="0.0.0.0"` admits other machines, and port 0 picks a free port. `advertise` is the `host`
     or `host:port` that the invite names. `key_file` keeps the invite the same across restarts.
-    `record` names a new file. `metrics` is a port on loopback, or `host:port`, for Prometheus.
+    `record` names a file, which may exist only with `overwrite`.
+    `metrics` is a port on loopback, or `host:port`, for Prometheus.
     """
     server = Server(game, settings)
     with ExitStack() as on_failure:
@@ -222,7 +224,7 @@ def serve(
         server._listen(bind, port, key_file, advertise)
         server._guard(password, ticket_secret)
         server._equip(metrics, agones)
-        server._record(record)
+        server._record(record, overwrite)
         on_failure.pop_all()
     return server
 

@@ -22,7 +22,7 @@ MAX_REMEMBERED = 100_000
 _PREFIX = "tw1."
 _HEADER = Struct("<Q16s32s")
 _SIGNATURE_SIZE = 32
-_ASK_AGAIN = "Ask the matchmaker for a new one."
+_ASK_AGAIN = "ask the matchmaker for a new one"
 
 
 class TicketError(ValueError):
@@ -36,17 +36,17 @@ def sign_ticket(secret: str | bytes, invite: str, identity: str, *, lifetime: fl
     """
     server_key = parse_invite(invite).key
     if server_key is None:
-        raise ValueError("A ticket is bound to a server's key: pass its invite, host:port#key.")
+        raise ValueError("a ticket is bound to a server's key; pass its invite, host:port#key")
     if not isinstance(identity, str):
-        raise TypeError(f"An identity is text, not {type(identity).__name__}: pass str(identity).")
+        raise TypeError(f"an identity is text, not {type(identity).__name__}; pass str(identity)")
     name = identity.encode()
     if not 0 < len(name) <= MAX_IDENTITY_SIZE:
         raise ValueError(
-            f"An identity has 1 to {MAX_IDENTITY_SIZE} bytes of UTF-8, not {len(name)}. "
-            "Pass an account id, and look the rest up on the server."
+            f"an identity has 1 to {MAX_IDENTITY_SIZE} bytes of UTF-8, not {len(name)}; "
+            "pass an account id, and look the rest up on the server"
         )
     if not 0 < lifetime <= MAX_LIFETIME:
-        raise ValueError(f"A lifetime is above 0 and at most {MAX_LIFETIME:.0f} s, not {lifetime}.")
+        raise ValueError(f"a lifetime is above 0 and at most {MAX_LIFETIME:.0f} s, not {lifetime}")
     expiry = round((time.time() + lifetime) * 1000)
     body = _HEADER.pack(expiry, os.urandom(16), server_key) + name
     return _PREFIX + to_text(body + _signature(_secret_bytes(secret), body))
@@ -73,11 +73,11 @@ class TicketChecker:
         body = self._verify(ticket)
         expiry, serial, server_key = _HEADER.unpack_from(body)
         if server_key != self._server_key:
-            raise TicketError(f"The ticket is for another server. {_ASK_AGAIN}")
+            raise TicketError(f"the ticket is for another server; {_ASK_AGAIN}")
         if expiry <= max(now, self._forgotten_until):
-            raise TicketError(f"The ticket has expired. {_ASK_AGAIN}")
+            raise TicketError(f"the ticket has expired; {_ASK_AGAIN}")
         if serial in self._used:
-            raise TicketError(f"The ticket has been used already. {_ASK_AGAIN}")
+            raise TicketError(f"the ticket has been used already; {_ASK_AGAIN}")
         self._used.add(serial)
         heapq.heappush(self._expiries, (expiry, serial))
         while self._expiries and (self._expiries[0][0] <= now or len(self._used) > self._capacity):
@@ -87,15 +87,15 @@ class TicketChecker:
 
     def _verify(self, ticket: str) -> bytes:
         if not ticket:
-            raise TicketError("This server needs a ticket. Join through the game's matchmaker.")
+            raise TicketError("this server needs a ticket; join through the game's matchmaker")
         data = None
         if ticket.startswith(_PREFIX) and len(ticket) <= MAX_TICKET_LENGTH:
             data = from_text(ticket.removeprefix(_PREFIX))
         if data is None or len(data) <= _HEADER.size + _SIGNATURE_SIZE:
-            raise TicketError(f"The ticket is damaged or of another version. {_ASK_AGAIN}")
+            raise TicketError(f"the ticket is damaged or of another version; {_ASK_AGAIN}")
         body, signature = data[:-_SIGNATURE_SIZE], data[-_SIGNATURE_SIZE:]
         if not hmac.compare_digest(signature, _signature(self._secret, body)):
-            raise TicketError(f"The ticket is not signed with this server's secret. {_ASK_AGAIN}")
+            raise TicketError(f"the ticket is not signed with this server's secret; {_ASK_AGAIN}")
         return body
 
 
@@ -107,7 +107,7 @@ def _secret_bytes(secret: str | bytes) -> bytes:
     data = secret.encode() if isinstance(secret, str) else secret
     if len(data) < MIN_SECRET_SIZE:
         raise ValueError(
-            f"A ticket secret has at least {MIN_SECRET_SIZE} bytes, not {len(data)}. "
-            "Make one with: python -c 'import secrets; print(secrets.token_urlsafe())'"
+            f"a ticket secret has at least {MIN_SECRET_SIZE} bytes, not {len(data)}; "
+            'make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
         )
     return data

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from tickwire.geometry.shapes import Ball, Capsule, in_space
 from tickwire.lab.evidence import DRAWN, JUDGED, NOW, Evidence, centre
+from tickwire.lab.inlining import asset, script_data
 from tickwire.lab.verdicts import Case, as_json, length_words
 from tickwire.wire.record_reader import Archive
 
 MAX_SHOTS = 2000
 """On one page."""
 
-_MARK = b'<meta name="generator" content="tickwire inspect">'
 _AXES = ((0, 1, 0), (0, 0, 1), (1, 0, 0))  # in the order of how often each is up
 
 
@@ -38,21 +36,9 @@ def render_page(archive: Archive, cases: list[Case], partial: bool, chosen: int 
         ],
         "shots": [_shot(case, length) for case in cases],
     }
-    # With no "<" in it, no name can end the script element that holds the data.
-    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    folder = files("tickwire.lab")
-    page = folder.joinpath("inspection.html").read_text("utf-8")
-    scripts = [folder.joinpath(name).read_text("utf-8") for name in ("sketch.js", "inspection.js")]
-    return page.replace("/*SCRIPT*/", "\n".join(scripts)).replace("/*DATA*/", text)
-
-
-def is_replaceable(path: Path) -> bool:
-    """Whether there is nothing at a path but an earlier page of this kind."""
-    if not path.is_file():
-        return True
-    with path.open("rb") as file:
-        start = file.read(500)
-    return not start or _MARK in start
+    scripts = f"{asset('sketch.js')}\n{asset('inspection.js')}"
+    page = asset("inspection.html").replace("/*SCRIPT*/", scripts)
+    return page.replace("/*DATA*/", script_data(data))
 
 
 def _shot(case: Case, length: Callable[[float], str]) -> dict[str, Any]:

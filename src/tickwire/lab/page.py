@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import functools
-import json
 from collections.abc import Iterable, Mapping
 from html import escape
-from importlib import resources
-from pathlib import Path
 from string import Template
 from typing import Any
 
 from tickwire.lab import compare
 from tickwire.lab.figures import ALL_FIGURES, FIGURES, written
+from tickwire.lab.inlining import asset, script_data
 from tickwire.lab.match import Match
 from tickwire.lab.report import Report, figures_of
 from tickwire.lab.timeline import MAX_PLOTTED, OVERHEAD, Excerpt, Series, Timeline
 
-MARK = b'<meta name="generator" content="tickwire lab">'
 LOSS_OVER = 1.0  # seconds; a shorter time holds too few snapshots for a share
 HEADLINES = {
     "hit_mismatch": "Hit mismatch",
@@ -39,38 +36,27 @@ def plotting_script() -> str:
     return str(get_plotlyjs())
 
 
-def is_replaceable(path: Path) -> bool:
-    """Whether nothing of the user's is lost by writing a page here."""
-    if not path.is_file():
-        return True
-    with path.open("rb") as file:
-        start = file.read(500)
-    return not start or MARK in start
-
-
 def render_page(
     match: Match[Any], timeline: Timeline, seed: int, comparison: Mapping[str, Mapping[str, Any]]
 ) -> str:
     """The page's HTML. `comparison` holds the rows of `--compare`, if there are any."""
     report, settings = match.report(), match._server.settings
-    files = resources.files("tickwire.lab")
     count = len(report.players)
     summary = (
         f"{count} player{'s' * (count != 1)} for {match.time:g} s over {report.link}. "
         f"{settings.tick_rate:g} ticks and {settings.snapshot_rate:g} snapshots a second, "
         f"seed {seed}." + f" The first {MAX_PLOTTED} players are plotted." * (count > MAX_PLOTTED)
     )
-    return Template((files / "page.html").read_text("utf-8")).substitute(
+    return Template(asset("page.html")).substitute(
         game=escape(type(match._game).__name__),
         summary=escape(summary),
         warning=_warning(report),
         headlines=_headlines(figures_of(report)),
         comparison=_comparison(comparison),
         figures=_figures(report),
-        # With no `<` left, no name can end the script element.
-        data=json.dumps(_data(timeline, match.time), separators=(",", ":")).replace("<", "\\u003c"),
+        data=script_data(_data(timeline, match.time)),
         plotly=plotting_script(),
-        script=(files / "page.js").read_text("utf-8"),
+        script=asset("page.js"),
     )
 
 

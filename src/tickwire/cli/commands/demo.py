@@ -119,10 +119,15 @@ def _host(
     with user_input():
         bind = options.bind or "127.0.0.1"
         server = tw.serve(
-            Arena(), bind=bind, port=port, advertise=options.advertise, password=options.password
+            Arena(),
+            bind=bind,
+            port=port,
+            advertise=options.advertise,
+            password=options.password,
+            record=options.record,
+            overwrite=options.overwrite,
         )
         stack.enter_context(server)
-        server._record(options.record, options.overwrite)
     match: LiveMatch[Any] = stack.enter_context(closing(LiveMatch(server, options.password or "")))
     for number in range(BOTS if options.bots is None else options.bots):
         lap, place = divmod(number, len(NAMES))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.cli.options import UsageError, ranged, user_input
+from tickwire.cli.page_files import check_page
 
 if TYPE_CHECKING:
     from tickwire.lab.verdicts import Case
@@ -52,11 +52,7 @@ def run(options: argparse.Namespace) -> int:
             raise UsageError(f"{options.file} has no shot {options.shot}{among}")
         if options.html is not None:
             _write_page(archive, options, player)
-        try:
-            (_print_json if options.json else _print_list)(archive, listed)
-            sys.stdout.flush()
-        except BrokenPipeError:  # as under `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        (_print_json if options.json else _print_list)(archive, listed)
     return 0
 
 
@@ -81,17 +77,9 @@ def _cases(archive: Archive, options: argparse.Namespace, player: int, span: int
 
 
 def _check_page(path: Path, options: argparse.Namespace) -> None:
-    from tickwire.lab.inspection import is_replaceable
-
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-        raise UsageError(f"cannot write {path}: {cause}")
     if path.exists() and path.samefile(options.file):
         raise UsageError("--html names the recording itself; choose another name")
-    if not (options.overwrite or is_replaceable(path)):
-        raise UsageError(
-            f"{path} exists, and is no page of shots; choose another name, or add --overwrite"
-        )
+    check_page(path, "inspect", "page of shots", options.overwrite)
 
 
 def _write_page(archive: Archive, options: argparse.Namespace, player: int) -> None:
@@ -130,27 +118,21 @@ def _print_list(archive: Archive, cases: Iterable[Case]) -> None:
     summary = _summary(archive)
     ending = "" if archive.complete else "; cut short, or still being written"
     players = _counted(len(archive.players), "player")
-    _say(f"{archive.game}, {summary['end'] - summary['start']:.1f} s, {players}{ending}")
+    print(f"{archive.game}, {summary['end'] - summary['start']:.1f} s, {players}{ending}")
     width = min(20, max([6, *(len(peer.name) for peer in archive.players.values())]))
     counts: Counter[str] = Counter()
     for shot in (case.shot for case in cases):
         if not counts:
-            _say(f"{'shot':>6} {'time':>9}  {'player':{width}}  {'from':16} {'rewind':>7}  reason")
+            print(f"{'shot':>6} {'time':>9}  {'player':{width}}  {'from':16} {'rewind':>7}  reason")
         counts[shot.verdict] += 1
         source = f"{shot.source} {shot.query}"
-        _say(
+        print(
             f"{shot.number:6} {shot.time:9.3f}  {shot.player.name:{width}}  {source:16} "
             f"{shot.rewind * 1000:4.0f} ms  {shot.reason}"
         )
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-    _say(f"{_counted(counts.total(), 'shot')}: {tally}" if counts else "No shots.")
+    print(f"{_counted(counts.total(), 'shot')}: {tally}" if counts else "No shots.")
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def _say(line: str) -> None:
-    """Prints a line whose names the terminal's encoding may lack."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding))

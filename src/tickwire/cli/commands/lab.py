@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.cli.options import UsageError, user_input
+from tickwire.cli.page_files import check_page
 from tickwire.cli.record_options import add_record
 from tickwire.cli.reports import print_figures, print_json, print_report
 from tickwire.cli.trials import add_trial, play_with_progress, read_limits, read_trial
@@ -98,17 +99,11 @@ def _play(trial: Trial, options: argparse.Namespace, comparison: dict[str, Any])
 
 def _check_page(options: argparse.Namespace) -> None:
     """Refuses before the match what could otherwise fail after it, or destroy a file."""
-    from tickwire.lab.page import is_replaceable, plotting_script
+    from tickwire.lab.page import plotting_script
 
     path = Path(options.html)
     with user_input():
         plotting_script()
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise UsageError(f"cannot write {path}: {cause}")
         if options.record is not None and path.resolve() == Path(options.record).resolve():
             raise UsageError("--html and --record name the same file")
-        if not (options.overwrite or is_replaceable(path)):
-            raise UsageError(
-                f"{path} exists, and is no lab report; choose another name, or add --overwrite"
-            )
+        check_page(path, "lab", "lab report", options.overwrite)

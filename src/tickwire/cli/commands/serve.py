@@ -68,12 +68,12 @@ def run(options: argparse.Namespace) -> int:
             key_file=options.key_file,
             password=password,
             ticket_secret=os.environ.get(SECRET_VARIABLE),
+            record=options.record,
+            overwrite=options.overwrite,
             metrics=options.metrics,
             agones=options.agones,
         )
     with server, suppress(KeyboardInterrupt):
-        with user_input():
-            server._record(options.record, options.overwrite)
         # The invite comes once signals are handled, so whoever waits for it can stop the server.
         server._on_start.append(lambda core: _announce(server, options))
         open_web(server, options, game)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from tickwire.cli.options import user_input
 from tickwire.cli.web_options import add_page, read_site, say_what_is_public
-from tickwire.hosting.games import load_game
+from tickwire.hosting.games import GAME_FORMS, load_game
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("game", metavar="GAME", help="file.py, file.py:Class, module:Class or arena")
+    add("game", metavar="GAME", help=GAME_FORMS)
     add("--out", type=Path, required=True, metavar="DIR", help="a new folder, or an earlier page")
     add(
         "--server",
