@@ -56,6 +56,18 @@ def test_what_a_hook_shares_with_a_step_gets_a_warning_although_both_sides_agree
     assert (status, "Kite.step uses `WIND`" in errors) == (0, True)
 
 
+def test_state_kept_in_a_default_is_named_even_if_an_annotation_cannot_be_evaluated():
+    class Hoarder(Walker):
+        def step(self, move, tick, pace=1, trail=[]):  # noqa: B006
+            trail.append(tick.number)
+            self.aim = len(trail) * pace / 100
+
+        # As Python 3.14 does for a name that is imported only for a type checker.
+        step.__annotate__ = lambda format: {}["Absent"]
+
+    assert "`trail`" in finding(Hoarder)
+
+
 def test_a_cause_is_followed_into_a_base_class_and_an_objects_method():
     class Gun:
         def recoil(self):

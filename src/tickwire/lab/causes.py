@@ -139,9 +139,11 @@ def _function_reads(function: FunctionType, cls: Any) -> Iterator[_Read]:
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # an empty cell
             scope[name] = cell.cell_contents
-    for name, parameter in inspect.signature(function).parameters.items():
-        if parameter.default is not parameter.empty:
-            yield _Read(name, parameter.default, _place(code, code.co_firstlineno))
+    # Not `inspect.signature`, which from Python 3.14 evaluates annotations, and may fail to.
+    names = reversed(code.co_varnames[: code.co_argcount])
+    defaults = dict(zip(names, reversed(function.__defaults__ or ()), strict=False))
+    for name, default in {**defaults, **(function.__kwdefaults__ or {})}.items():
+        yield _Read(name, default, _place(code, code.co_firstlineno))
     yield from _code_reads(code, scope, cls)
 
 
