@@ -84,6 +84,7 @@ def test_a_drive_letter_is_not_a_module():
         ("mine.py", RULES + SECOND, "several games; name one, as in mine.py:First"),
         ("mine.py", "def (", "SyntaxError.*line 1"),
         ("mine.py", "\nimport absent", "mine.py, line 2: ModuleNotFoundError"),
+        ("mine.py", "raise SystemExit(0)", "line 1: it exits when it is imported"),
         ("mine:First", "\n1 / 0", "mine, line 2: ZeroDivisionError"),
         ("mine.py", RULES.replace("bool", "list"), "line 3: TypeError: Move.fire"),
         ("mine.py", RULES.replace("(Move,)", "(int,)"), "types"),

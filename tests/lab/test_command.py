@@ -115,7 +115,7 @@ def test_a_match_records_until_it_is_closed(tmp_path):
 @pytest.mark.slow
 def test_the_comparison_shows_what_each_technique_is_worth(capsys):
     rows = json.loads(command(capsys, "lab", "arena", "--compare", "--seconds", 12, "--json")[1])
-    full = rows.pop("all on, rewind=view")
+    full = rows.pop("all on")
     assert rows["no prediction"]["input_delay"] > full["input_delay"] + 0.08
     assert rows["no reconciliation"]["corrections_per_second"] > 5 > full["corrections_per_second"]
     assert rows["no interpolation"]["jerkiness"] > 5 * full["jerkiness"]

@@ -91,7 +91,7 @@ def test_a_shot_in_3d_shows_the_level_and_the_victim_under_the_crosshair(visit, 
             match.add_bot("wifi")
         match.advance(6)
     shots = Recording(tmp_path / "match.twr").shots()
-    hit = next(shot for shot in shots if shot.verdict == "hit" and shot.source == "Fighter")
+    hit = next(shot for shot in shots if shot.verdict == "hit" and shot.type == "Fighter")
     page = visit(tmp_path / "match.twr", "--shot", hit.number)
     sight, plan = page.evaluate(MEASURE)[:2]
     assert sight["grey"] > 0.3 and sight["blue"] > 0.002 and plan["red"] > 0.001 < plan["grey"]

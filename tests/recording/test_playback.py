@@ -216,7 +216,7 @@ def test_seeking_gives_the_same_frames_as_playing(tmp_path, monkeypatch, player,
 def test_a_shot_fired_again_on_the_shooters_view_has_the_live_verdict(played):
     path, game = played
     recording = Recording(path, Range())
-    shots = [shot for shot in recording.shots() if shot.source == "Gunner"]
+    shots = [shot for shot in recording.shots() if shot.type == "Gunner"]
     fired = [event for event in game.events if isinstance(event, Fired)]
     assert len(shots) == len(fired) > 50
     assert Counter((round(s.time * RATE), s.targets, s.part) for s in shots) == Counter(

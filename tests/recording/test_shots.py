@@ -124,7 +124,7 @@ def test_a_rockets_flight_is_told_by_its_nearest_query(path, victim, level, reas
     shoot(path, victim, level=level, act=Act(launch=True))
     shots = list(Recording(path).shots())
     assert [shot.reason for shot in shots] == reasons
-    assert {shot.source for shot in shots} == {Rocket.__name__}
+    assert {shot.type for shot in shots} == {Rocket.__name__}
 
 
 def test_a_beam_is_kept_as_its_first_queries_and_then_one_a_second(path, monkeypatch):
@@ -180,7 +180,7 @@ def test_the_command_lists_what_python_does(played, capsys):
     assert (listed["start"], listed["end"], listed["complete"]) == (1 / RATE, 8, True)
     assert [shot["verdict"] for shot in listed["shots"]] == [shot.verdict for shot in shots]
     assert list(listed["shots"][0]) == [
-        *("number", "time", "player", "source", "query", "verdict", "targets", "part"),
+        *("number", "time", "player", "type", "query", "verdict", "targets", "part"),
         *("missed_by", "rewind", "clamped_by", "reason", "name"),
     ]
 

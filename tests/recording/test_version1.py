@@ -89,4 +89,4 @@ def test_its_shots(recording):
         (8,),
         "gun",
     )
-    assert (shots[14].source, round(shots[14].missed_by, 2)) == ("Rocket", 0.75)
+    assert (shots[14].type, round(shots[14].missed_by, 2)) == ("Rocket", 0.75)

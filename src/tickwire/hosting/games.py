@@ -28,6 +28,11 @@ def load_game(spec: str) -> Game[Any]:
         Schema(game)
     except _NotFound as error:
         raise ValueError(error) from None
+    except SystemExit as error:
+        raise ValueError(
+            f"{_where(error, place)}: it exits when it is imported; name the file with the rules, "
+            'or put its main loop under `if __name__ == "__main__":`'
+        ) from None
     except Exception as error:
         raise ValueError(f"{_where(error, place)}: {type(error).__name__}: {error}") from error
     return game
@@ -100,7 +105,7 @@ def _find_class(module: ModuleType, name: str, place: str) -> type[Game[Any]]:
     return next(iter(own.values()))
 
 
-def _where(error: Exception, place: str) -> str:
+def _where(error: BaseException, place: str) -> str:
     """The last line of the user's own file that the error passed through."""
     lines = traceback.extract_tb(error.__traceback__)
     name = Path(place).name if _is_file(place) else f"{place.rpartition('.')[2]}.py"

@@ -83,7 +83,7 @@ class Server:
                 for pause in turns:
                     await asyncio.sleep(pause)
 
-    def close(self, reason: str = STOPPED) -> None:
+    def close(self, reason: str = "") -> None:
         """Stops the match, and tells the players `reason`. Any thread may call it.
 
         A running server stops within a tick, and its port is free once `run` has returned.

@@ -41,7 +41,7 @@ def variants(trial: Trial) -> dict[str, Trial]:
         rewind="view",
     )
     return {
-        "all on, rewind=view": full,
+        "all on": full,
         "no prediction": full.changed(prediction=False),
         "no reconciliation": full.changed(reconciliation=False),
         "no interpolation": full.changed(interpolation=False),

@@ -53,7 +53,7 @@ class Evidence:
         self._archive = archive
         self.input: int = number(expect(line["input"], int), 0, MAX_TICK)
         self.player = archive.players[line["player"]]
-        self.source = _text(line["type"])
+        self.type = _text(line["type"])
         direction = line["direction"] and _vector(line["direction"])
         self.probe = Probe(_vector(line["origin"]), direction, number(line["extent"], 0))
         self.ray = direction is not None

@@ -8,7 +8,7 @@ let current = null;
 
 function facts(shot) {
   const said = [
-    `Shot ${shot.number}, by ${shot.name} (${shot.source} ${shot.query}), at ${shot.time.toFixed(3)} s.`,
+    `Shot ${shot.number}, by ${shot.name} (${shot.type} ${shot.query}), at ${shot.time.toFixed(3)} s.`,
     `The server rewound ${milliseconds(shot.rewind)}, with rewind="${shot.method}".`,
   ];
   if (shot.clamped_by !== null) said.push(`It clamped the stamp by ${milliseconds(Math.abs(shot.clamped_by))}.`);
@@ -57,7 +57,7 @@ function step(event) {
 document.title = element("title").textContent = data.title;
 for (const shot of data.shots) {
   const row = document.querySelector("tbody").appendChild(document.createElement("tr"));
-  const cells = [shot.number, `${shot.time.toFixed(2)} s`, shot.name, `${shot.source} ${shot.query}`, shot.verdict, shot.reason];
+  const cells = [shot.number, `${shot.time.toFixed(2)} s`, shot.name, `${shot.type} ${shot.query}`, shot.verdict, shot.reason];
   for (const text of cells) row.insertCell().textContent = text;
   row.cells[4].className = shot.verdict;
   row.addEventListener("click", () => show(shot));

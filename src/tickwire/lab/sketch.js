@@ -159,7 +159,7 @@ function drawShot(pen, camera, shot, view, frame) {
     drawBlast(pen, camera, shot);
   }
   spot(pen, start, 4);
-  if (start[0] > 0 && start[0] < WIDTH) label(pen, `${shot.name} (${shot.source})`, start[0], start[1] + 17, INK.shot);
+  if (start[0] > 0 && start[0] < WIDTH) label(pen, `${shot.name} (${shot.type})`, start[0], start[1] + 17, INK.shot);
 }
 
 function drawScale(pen, scale) {

@@ -32,7 +32,7 @@ class Shot:
     time: float
     """The time of its input, at which `Recording.frame` gives the shooter's screen."""
     player: Peer
-    source: str
+    type: str
     """The class of the state whose step asked."""
     query: str
     """Either "raycast" or "overlap"."""
@@ -123,7 +123,7 @@ def _case(count: int, evidence: Evidence, archive: Archive, length: Any) -> Case
         count,
         evidence.input / archive.settings.tick_rate,
         evidence.player,
-        evidence.source,
+        evidence.type,
         "raycast" if evidence.ray else "overlap",
         finding.verdict,
         tuple(hit.body.id for hit in stood),

@@ -125,9 +125,9 @@ def _print_list(archive: Archive, cases: Iterable[Case]) -> None:
         if not counts:
             print(f"{'shot':>6} {'time':>9}  {'player':{width}}  {'from':16} {'rewind':>7}  reason")
         counts[shot.verdict] += 1
-        source = f"{shot.source} {shot.query}"
+        origin = f"{shot.type} {shot.query}"
         print(
-            f"{shot.number:6} {shot.time:9.3f}  {shot.player.name:{width}}  {source:16} "
+            f"{shot.number:6} {shot.time:9.3f}  {shot.player.name:{width}}  {origin:16} "
             f"{shot.rewind * 1000:4.0f} ms  {shot.reason}"
         )
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
