@@ -7,6 +7,8 @@ theme:
   font: false  # the reader's own fonts, and no request to a font host
   features: [content.code.copy, navigation.footer, navigation.sections]
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -25,7 +27,7 @@ validation:
   anchors: warn
 
 nav:
-  - Tickwire: index.md
+  - Overview: index.md
   - Learn:
       - tutorial.md
       - how-it-works.md
