@@ -25,6 +25,11 @@ def duel():
 
 
 @pytest.fixture
+def coop():
+    return rules("coop")
+
+
+@pytest.fixture
 def platformer():
     return rules("platformer")
 

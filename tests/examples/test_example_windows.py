@@ -123,3 +123,30 @@ def test_the_shooter_walks_jumps_turns_and_fires(launch, shooter):
     assert way.normalized().dot(shooter.heading(game.player.yaw)) > 0.5
     game.display.xdotool("key", "Escape")
     game.until(lambda: game.frame.status is tw.Status.SERVER_STOPPED, "the host's goodbye")
+
+
+def test_coop_launches_a_rocket_chats_and_pauses(launch, coop):
+    game = launch(coop.Coop(), "pygame")
+
+    def heard(kind):
+        return [event for event in game.events if isinstance(event, kind)]
+
+    def launched():
+        # A click can be lost while the window is gaining focus.
+        game.display.xdotool("mousemove", 420, 60, "click", 3)
+        return heard(coop.Blast)
+
+    game.until(launched, "a blast")
+    game.display.xdotool("key", "Return", "u", "p", "Return")
+    assert game.until(lambda: heard(coop.Chat), "a line of chat")[0].text == "player 1: up"
+    assert not game.frame.all(coop.Round)[0].paused
+    game.until(lambda: game.frame.all(coop.Monster), "a monster")
+    game.display.xdotool("key", "p")
+    game.until(lambda: game.frame.me.frozen, "a pause")
+
+    def monster_drawn():
+        return any(
+            game.shows("yellowgreen", each.position) for each in game.frame.all(coop.Monster)
+        )
+
+    game.until(monster_drawn, "a monster to be drawn")
