@@ -153,3 +153,11 @@ def test_tuning_says_so_when_nothing_meets_the_limits(capsys):
     assert {each["settings"]["tick_rate"] for each in result["sweep"]} == {30}
     assert result["check"]["seed"] not in {e["seed"] for e in result["sweep"] + result["finalists"]}
     assert result["check"]["server_cpu"] > 0
+
+
+@pytest.mark.slow
+def test_tuning_shows_no_effect_for_a_setting_that_was_fixed(capsys):
+    pinned = ("--set", "tick_rate=20", "--set", "snapshot_rate=10", "--set", "max_rewind=0.5")
+    _, output, _ = command(capsys, "tune", DUEL, "--players", 2, "--seconds", 1, *pinned)
+    effects = output.partition("The finalists")[0]
+    assert "interpolation_delay=0.1 " in effects and "tick_rate=" not in effects

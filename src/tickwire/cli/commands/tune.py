@@ -63,11 +63,15 @@ def _print(result: Tuning, goal: str, met: bool) -> None:
     columns = list(dict.fromkeys([*COLUMNS, *(limit.key for limit in result.limits), goal]))
     rows: dict[str, Any] = {}
     for name in SWEPT:
-        for value, means in effects(result.sweep, name, columns).items():
-            rows[f"{name}={value and format(value, 'g')}"] = means
-    print(f"What each setting does, as means over {_matches(result.sweep)}:\n")
-    print_figures(rows, columns)
-    print(f"\nThe finalists, best first, in {_matches(result.finalists)}:\n")
+        by_value = effects(result.sweep, name, columns)
+        if len(by_value) > 1:  # a fixed setting has no effect to show
+            for value, means in by_value.items():
+                rows[f"{name}={value and format(value, 'g')}"] = means
+    if rows:
+        print(f"What each setting does, as means over {_matches(result.sweep)}:\n")
+        print_figures(rows, columns)
+        print()
+    print(f"The finalists, best first, in {_matches(result.finalists)}:\n")
     rows = {"ticks/snapshots, delay, rewind": None}
     rows.update({_label(each, result): each.figures for each in result.finalists})
     rows[f"the first, on seed {result.check.trial.seed}"] = result.check.figures
@@ -82,7 +86,8 @@ def _print(result: Tuning, goal: str, met: bool) -> None:
 
 def _matches(outcomes: list[Outcome]) -> str:
     trial = outcomes[0].trial
-    return f"{len(outcomes)} matches of {trial.seconds:g} s on seed {trial.seed}"
+    count = "1 match" if len(outcomes) == 1 else f"{len(outcomes)} matches"
+    return f"{count} of {trial.seconds:g} s on seed {trial.seed}"
 
 
 def _label(outcome: Outcome, result: Tuning) -> str:
