@@ -39,6 +39,7 @@ nav:
           - engines/raylib.md
           - engines/ursina.md
           - engines/pymunk.md
+      - recipes.md
       - levels.md
       - lab.md
       - links.md
