@@ -206,3 +206,14 @@ def test_a_new_round_clears_the_scores_after_a_break(coop, monkeypatch):
     match.world.all(coop.Player)[0].score = 7
     assert play(match, ada, None, until=lambda frame: frame.me.frozen).me.score == 7
     assert play(match, ada, None, until=lambda frame: not frame.me.frozen).me.score == 0
+
+
+def test_a_rocket_bursts_on_the_wall_and_scores_for_its_owner(coop, monkeypatch):
+    monkeypatch.setattr(coop, "MONSTERS", 0)
+    match, ada = start(coop.Coop())
+    place(match, ada, (420, 100))
+    match.world.spawn(coop.Monster(position=(480, 60)))
+    play(match, ada, None, 0.2)
+    frame = play(match, ada, coop.Move(launch=True, aim=-math.pi / 2), 1, lambda f: f.events)
+    assert frame.events[0].position == (420, 40)
+    assert play(match, ada, None, 0.3).me.score == 1

@@ -132,7 +132,6 @@ def test_coop_launches_a_rocket_chats_and_pauses(launch, coop):
         return [event for event in game.events if isinstance(event, kind)]
 
     def launched():
-        # A click can be lost while the window is gaining focus.
         game.display.xdotool("mousemove", 420, 60, "click", 3)
         return heard(coop.Blast)
 
