@@ -2,7 +2,7 @@
 
     python benchmarks/crowd.py [--players N] [--rate HZ] [--seconds S] [--in-view N] [--shots N]
 
-The server is the real hosting loop, alone in its process. The clients are real clients on
+The server is the loop of `tickwire serve`, alone in its process. The clients are real clients on
 encrypted loopback UDP, in a second process. One core cannot run that many in real time, so the two
 processes take turns on a shared virtual clock: the server is woken as often as it would be live,
 and a share of the clients play between each two wakings.
@@ -12,6 +12,7 @@ import argparse
 import json
 import math
 import multiprocessing
+import os
 import statistics
 import sys
 import time
@@ -23,6 +24,7 @@ import rival
 from transport import allow_many_sockets
 
 import tickwire as tw
+from tickwire.hosting.collector import quieten_collector
 from tickwire.hosting.loop import CROWD, CROWDED_PAUSE, USUAL_PAUSE, Loop
 from tickwire.transport.udp_channel import UdpChannel
 from tickwire.transport.udp_listener import UdpListener
@@ -30,7 +32,7 @@ from tickwire.transport.udp_listener import UdpListener
 sys.path.insert(0, str(Path(__file__).parents[1] / "examples" / "duel"))
 from duel import Duel, Move, Player
 
-WARM_UP = 3.0  # seconds after everyone has joined
+WARM_UP = 2.5  # seconds after everyone has joined
 JOINS_PER_SECOND = 300
 
 
@@ -76,6 +78,7 @@ class Walker:
 def play(pipe, invite, players, shots, turns):
     """The clients' process. It is told the time and whose turn it is."""
     allow_many_sockets()
+    quieten_collector()
     now, clients, frames = 0.0, [], {}
     while (order := pipe.recv()) is not None:
         now, turn = order
@@ -115,6 +118,8 @@ def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
     clients = context.Process(target=play, args=arguments, daemon=True)
     clients.start()
     other_end.close()
+    keep_apart(clients.pid)
+    quieten_collector()
     first = round((players / JOINS_PER_SECOND + WARM_UP) * rate)
     costs = []
     for tick in range(first + round(seconds * rate)):
@@ -144,6 +149,13 @@ def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
         "filled_inputs": counters.filled_inputs - before.filled_inputs,
         **seen,
     }
+
+
+def keep_apart(clients):
+    """Gives the server a core that the clients stay off, as they would on other machines."""
+    if hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
+        os.sched_setaffinity(clients, cores - {max(cores)})
+        os.sched_setaffinity(0, {max(cores)})
 
 
 def peak_megabytes():

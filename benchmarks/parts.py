@@ -83,9 +83,9 @@ class RecordSizes(Observer):
 
     def sent(self, connection, sent, packet):
         slot = -1
-        for pair, sample in zip(sent.items[::2], sent.items[1::2], strict=True):
+        for pair, sample, size in zip(sent.pairs, sent.samples, sent.sizes, strict=True):
             if not pair.layout.fine:
-                self.bits += pair.code.size + slot_size(pair.slot - slot)
+                self.bits += size + slot_size(pair.slot - slot)
                 self.moving += not sample.gone and sample.cells != self.last.get(pair.id)
                 self.last[pair.id] = sample.cells
             slot = pair.slot

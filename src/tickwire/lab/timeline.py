@@ -91,9 +91,9 @@ class Timeline(Observer):
     def sent(self, connection: Any, sent: Any, packet: bytes) -> None:
         sizes = self.bytes.setdefault(self._index(), Counter())
         sizes[OVERHEAD] += len(packet)
-        for pair in sent.pairs:
-            sizes[pair.layout.cls.__name__] += pair.code.size / 8
-            sizes[OVERHEAD] -= pair.code.size / 8
+        for pair, bits in zip(sent.pairs, sent.sizes or (), strict=True):
+            sizes[pair.layout.cls.__name__] += bits / 8
+            sizes[OVERHEAD] -= bits / 8
         if span := self._span(connection.key[0]):
             span.sent += 1
             self._unacked.setdefault(connection, []).append((sent.tick, span))

@@ -35,7 +35,7 @@ cdef class Column:
 cdef class Layout:
     cdef readonly object cls
     cdef readonly int number, platform, width
-    cdef readonly bint fine, exact, limits_length, is_state, steps, shaped
+    cdef readonly bint fine, exact, is_state, steps, shaped
     cdef readonly list defaults, blended, discrete, columns, located
     cdef readonly Column position
     cdef readonly double reach
@@ -43,6 +43,8 @@ cdef class Layout:
 
     @cython.locals(column=Column)
     cpdef bint differs_exactly(self, tuple cells, tuple other) except -1
+    @cython.locals(column=Column, x=double, y=double, z=double)
+    cpdef bint too_long(self, tuple cells) except -1
     cpdef bint predicts(self, int64_t id) noexcept
     @cython.locals(column=Column, cells=list)
     cpdef tuple cells(self, Storage record)

@@ -141,7 +141,6 @@ class Layout:
         self.columns = self.blended + self.discrete
         self.located: list[Column] = [] if self.position is None else [self.position]
         self.exact = EXACT in [column.kind for column in self.discrete]
-        self.limits_length = any(column.field.max_length for column in self.blended)
         self.is_state = issubclass(cls, State)
         self.width += self.is_state
         self.steps = self.is_state and cls.step is not State.step
@@ -174,6 +173,16 @@ class Layout:
         for column in self.discrete:
             if column.kind == EXACT and cells[column.first] != other[column.first]:
                 return True
+        return False
+
+    def too_long(self, cells: tuple[Any, ...]) -> bool:
+        """Whether a vector is past its `max_length`."""
+        for column in self.blended:
+            if column.field.max_length:
+                x, y = column.unit(cells, column.first), column.unit(cells, column.first + 1)
+                z = column.unit(cells, column.first + 2) if column.size == 3 else 0.0
+                if _length(x, y, z) > column.field.max_length * (1 + 1e-9):
+                    return True
         return False
 
     def predicts(self, id: int) -> bool:

@@ -2,9 +2,10 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.layout cimport Layout
-from tickwire.server.feed cimport Feed, Sent
+from tickwire.server.feed cimport Feed
 from tickwire.server.seat cimport Seat
 from tickwire.server.throttle cimport Throttle
+from tickwire.server.twin cimport Sent
 from tickwire.wire cimport inputs
 from tickwire.wire.bits cimport Reader, Writer
 from tickwire.wire.snapshot cimport Header

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.server.feed import Feed, Sent
+from tickwire.server.feed import Feed
 from tickwire.server.seat import Seat
+from tickwire.server.source import Scratch
 from tickwire.server.throttle import Throttle
+from tickwire.server.twin import Sent
 from tickwire.wire import inputs
 from tickwire.wire.bits import Reader, Writer
 from tickwire.wire.protocol import FRACTION, MAX_MESSAGE_BYTES, MAX_PAYLOAD, SNAPSHOT
@@ -20,7 +22,7 @@ TRANSPORT_BYTES = 32
 class Connection:
     """`key` is the transport's name for it."""
 
-    def __init__(self, key: Any, seat: Seat, world: Any, scratch: Writer, now: float) -> None:
+    def __init__(self, key: Any, seat: Seat, world: Any, scratch: Scratch, now: float) -> None:
         self.key = key
         self.seat = seat
         self.heard = now

@@ -12,57 +12,34 @@ from operator import attrgetter
 from typing import Any
 
 from tickwire.server.entity import Entity
-from tickwire.server.source import Pair
-from tickwire.view.replica import Replica
+from tickwire.server.source import Pair, Scratch, Source
+from tickwire.server.twin import Sent, Twin
 from tickwire.wire import bits, snapshot
 from tickwire.wire.bits import Writer
-from tickwire.wire.delta import Baseline
-from tickwire.wire.track import KEEP_BEFORE, NEVER_LATE, Sample, Track
 
 MAX_ENTERING = 512  # introductions under way at once, which bounds the work of a join
 OWN_WEIGHT = 50.0
 AVATAR_WEIGHT = 1e12
 END_BITS = 4  # the flag before the records and the mark after them
 
-_NOTHING: list[Any] = []
 _slot = attrgetter("slot")
 _priority = attrgetter("priority")
 
 
-class Sent:
-    """One snapshot. It holds only references to shared samples, and its lists never change."""
+class Feed(Twin):
+    """One client's subscriptions."""
 
-    def __init__(self, tick: int, time: float, doors: Any) -> None:
-        self.tick = tick
-        self.time = time
-        self.doors = doors
-        self.size = 0  # bytes
-        self.first_use = 0.0  # known once it is acknowledged
-        self.pairs: list[Pair] = _NOTHING  # in order of slot
-        self.samples: list[Sample] = _NOTHING  # one for each pair
-
-    @property
-    def items(self) -> list[Any]:
-        """A pair, then its sample, for each record."""
-        return [each for record in zip(self.pairs, self.samples, strict=True) for each in record]
-
-
-class Feed(Replica):
-    """The twin of one client's replica, whose tracks are `Pair`s."""
-
-    def start(self, connection: Any, peer: int, rate: float, scratch: Writer) -> None:
+    def start(self, connection: Any, peer: int, rate: float, scratch: Scratch) -> None:
         """Finishes construction."""
         self._connection = connection
         self.peer = peer
         self._rate = rate
         self._scratch = scratch
-        self._base = Baseline()
         self.viewer: Entity | None = None  # the latest avatar with a position
         self.limited = False  # whether the last snapshot deferred anything
         self._active: list[Pair] = []  # in order of slot; replaced, never changed
-        self._stirred = False  # whether an active pair may have settled
-        self._accepted: list[Sent] = []
-        self._keep_from = 0
+        self._sources: list[Source] = []  # of each active pair
+        self._steps: list[int] = []  # from the slot before
         self._woken: list[Pair] = []
         self._waiting: deque[Pair] = deque()
         self._retired: deque[tuple[int, Pair]] = deque()
@@ -101,7 +78,7 @@ class Feed(Replica):
         if pair.shown:
             pair.turn(False, tick)
             del pair.source.watchers[self._connection]
-            self._stirred = True
+            self.stirred = True
             pair.wake()
 
     def close(self) -> None:
@@ -111,14 +88,17 @@ class Feed(Replica):
 
     def write(self, writer: Writer, sent: Sent, room: int, limit: int, keep_from: int) -> None:
         """Writes records in about `room` bits, and never more than `limit`."""
-        self._keep_from = keep_from
-        if self._stirred or self._woken or self._waiting:
+        self.keep_from = keep_from
+        if self.stirred or self._woken or self._waiting:
             self._refresh(sent.tick)
         while self._retired and self._retired[0][0] < keep_from:
             self._release(self._retired.popleft()[1], keep_from)
         start = writer.size()
         writer.flag(True)
-        self.limited = not self._write(writer, sent, self._active, start + room - END_BITS)
+        if self.steady(self._active):
+            self.limited = not self._write_steady(writer, sent, start + room - END_BITS)
+        else:
+            self.limited = not self._write(writer, sent, self._active, start + room - END_BITS)
         if self.limited:
             chosen = self._choose(sent.tick, room - END_BITS, limit - END_BITS)
             writer.rewind(start)
@@ -128,21 +108,34 @@ class Feed(Replica):
 
     def _write(self, writer: Writer, sent: Sent, pairs: list[Pair], end: int) -> bool:
         """Writes the pairs' records, and says whether they all came before bit `end`."""
-        samples = []
+        self.catch_up()
+        sent.begin(pairs)
         slot = -1
         for pair in pairs:
-            samples.append(pair.prepare(sent.tick, self._scratch, self._base))
-            snapshot.write_slot(writer, pair.slot - slot)
-            pair.code.write(writer)
+            sample = pair.prepare(sent.tick, self._scratch)
+            pair.code.write(writer, pair.slot - slot)
+            sent.note(sample, pair.code.size)
             if writer.size() > end:
                 return False
             slot, pair.sent = pair.slot, True
-        sent.pairs, sent.samples = pairs, samples
         return True
+
+    def _write_steady(self, writer: Writer, sent: Sent, end: int) -> bool:
+        """The same for the active pairs, reading only what all clients share."""
+        sent.begin(self._active)
+        bases, priors = self._last.samples, self._before.samples
+        for place in range(len(self._sources)):
+            source = self._sources[place]
+            sample = source.sample(sent.tick)
+            code = source.encoded(sample, bases[place], priors[place], self._scratch)
+            code.write(writer, self._steps[place])
+            sent.note(sample, code.size)
+        return writer.size() <= end
 
     def _refresh(self, tick: int) -> None:
         """Drops the pairs that have no news, and takes in those that have."""
-        self._stirred = False
+        self.catch_up()
+        self.stirred = False
         if self._waiting:
             entering = 0
             for pair in self._active:
@@ -158,7 +151,12 @@ class Feed(Replica):
         if self._woken:
             del self._woken[:]
             active.sort(key=_slot)
-        self._active = active
+        self._active, self._sources, self._steps = active, [], []
+        slot = -1
+        for pair in active:
+            self._sources.append(pair.source)
+            self._steps.append(pair.slot - slot)
+            slot = pair.slot
 
     def _rest(self, pair: Pair, tick: int) -> None:
         pair.active = False
@@ -176,12 +174,13 @@ class Feed(Replica):
 
     def _choose(self, tick: int, room: int, limit: int) -> list[Pair]:
         """The pairs whose turn it is, in order of slot."""
+        self.catch_up()
         for pair in self._active:
             pair.priority += self._weight(pair)
         chosen: list[Pair] = []
         used = 0
         for pair in sorted(self._active, key=_priority, reverse=True):
-            pair.prepare(tick, self._scratch, self._base)
+            pair.prepare(tick, self._scratch)
             count = len(chosen) + 1
             # The steps between slots cost the most when they are all equal.
             steps = count * (2 * bits.bit_length(self._slots // count + 1) + 1)
@@ -205,52 +204,6 @@ class Feed(Replica):
             distance = entity.distance_squared(self.viewer.x, self.viewer.y, self.viewer.z) ** 0.5
             weight /= 1 + min(8.0, distance / (4 * entity.scale))
         return weight
-
-    def accept(self, sent: Sent, first_use: float) -> None:
-        """Applies a snapshot that the client has acknowledged.
-
-        While an entity is in every snapshot, its samples stay in the log of those, and reach its
-        track only if a query needs them. Touching each track costs more than all the encoding.
-        """
-        log = self._accepted
-        previous = log[-1].tick if log else -1
-        sent.first_use = first_use
-        for place in range(len(sent.pairs)):
-            pair, sample = sent.pairs[place], sent.samples[place]
-            if sample.enters or sample.gone or pair.base_tick != previous:
-                self.complete(pair)
-                pair.add(sample, first_use, self._keep_from)
-                pair.filed = sample.tick
-            if sample.rests or sample.gone:
-                self._stirred = True
-            pair.accept(sample)
-        log.append(sent)
-        while len(log) > KEEP_BEFORE and log[KEEP_BEFORE].tick <= self._keep_from:
-            del log[0]
-        self.note_doors(sent.tick, sent.doors, self._keep_from)
-
-    def complete(self, track: Track) -> None:
-        pair: Pair = track  # type: ignore[assignment]
-        if pair.filed >= pair.base_tick:
-            return
-        oldest = self._accepted[0].tick
-        for sample in (pair.prior, pair.base):
-            if sample is not None and pair.filed < sample.tick < oldest:
-                pair.add(sample, NEVER_LATE, self._keep_from)
-        place = 0
-        for sent in self._accepted:
-            if pair.filed < sent.tick <= pair.base_tick:
-                if place >= len(sent.pairs) or sent.pairs[place] is not pair:
-                    place = _place(sent.pairs, pair)
-                pair.add(sent.samples[place], sent.first_use, self._keep_from)
-        pair.filed = pair.base_tick
-
-
-def _place(pairs: list[Pair], pair: Pair) -> int:
-    place = 0
-    while pairs[place] is not pair:
-        place += 1
-    return place
 
 
 def _count_owned(pairs: list[Pair]) -> int:

@@ -14,12 +14,12 @@ from tickwire.server.connection import Connection
 from tickwire.server.interest import Interest
 from tickwire.server.referee import Referee
 from tickwire.server.seat import Seat, new_seat
+from tickwire.server.source import Scratch
 from tickwire.server.stamps import StampGuard
 from tickwire.server.watch import Observer
 from tickwire.server.world import World
 from tickwire.simulation.rig import PEER_BITS
 from tickwire.wire import greetings
-from tickwire.wire.bits import Writer
 from tickwire.wire.greetings import MAX_NAME, MAX_REASON, Goodbye, Hello, Welcome
 from tickwire.wire.protocol import VERSION
 from tickwire.wire.stream import MAX_BACKLOG
@@ -68,7 +68,7 @@ class Roster:
         self._secret = world.random.randbytes(16)
         self._by_token: dict[str, Seat] = {}
         self._goodbyes: dict[Hashable, tuple[float, bytes]] = {}
-        self._scratch = Writer()
+        self._scratch = Scratch()
         self._last_peer = 0
         self._greeted: set[Hashable] = set()
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 from tickwire.model.field cimport Storage
 from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity
-from tickwire.server.feed cimport Sent
+from tickwire.server.twin cimport Sent
 from tickwire.server.interest cimport Interest
 from tickwire.server.seat cimport Seat
 from tickwire.wire.bits cimport Writer

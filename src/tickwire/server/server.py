@@ -13,12 +13,12 @@ from tickwire.model.game import Game
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.status import Status
-from tickwire.server.feed import Sent
 from tickwire.server.interest import Interest
 from tickwire.server.referee import Referee, overrides
 from tickwire.server.roster import Admit, Roster
 from tickwire.server.seat import Seat
 from tickwire.server.sight import Sight
+from tickwire.server.twin import Sent
 from tickwire.server.watch import Observer
 from tickwire.server.world import World
 from tickwire.wire import greetings, messages
@@ -222,6 +222,8 @@ class Server:
             if connection.due(self._tick):
                 self._interest.refresh(connection, self._tick)
                 sent = Sent(self._tick, now, doors)
+                if self.observers:
+                    sent.sizes = []
                 packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
                 outbox.append((connection.key, packet))
                 for observer in self.observers:

@@ -18,7 +18,16 @@ cdef class Code:
     cdef Code following
     cdef bytes data
 
-    cdef int write(self, Writer writer) except -1
+    cdef int write(self, Writer writer, int step) except -1
+
+
+@cython.final
+cdef class Scratch:
+    cdef Writer writer
+    cdef Baseline base
+
+    @cython.locals(code=Code)
+    cdef Code code(self)
 
 
 @cython.final
@@ -34,14 +43,15 @@ cdef class Source:
     @cython.locals(pair=Pair)
     cpdef bint update(self, tuple cells, int64_t tick) except -1
     cpdef Sample sample(self, int64_t tick)
+    @cython.locals(prior_tick=int64_t, first=Code, code=Code)
+    cdef Code encoded(self, Sample sample, Sample base, Sample prior, Scratch scratch)
 
 
 cdef class Pair(Track):
     cdef public bint shown, known, active, sent
     cdef public int64_t base_tick
-    cdef int64_t _prior_tick
     cdef readonly Source source
-    cdef readonly Sample base, prior
+    cdef public Sample base, prior
     cdef readonly Code code
     cdef public double priority
     cdef public int64_t filed, since, mark, seen
@@ -53,10 +63,5 @@ cdef class Pair(Track):
     cdef wake(self)
     cdef bint settled(self) noexcept
     cdef void accept(self, Sample sample) noexcept
-    @cython.locals(sample=Sample, code=Code, known=Code)
-    cdef Sample prepare(self, int64_t tick, Writer writer, Baseline base)
-    cdef Sample _prepare_turn(self, int64_t tick, Writer writer, Baseline base)
-
-
-@cython.locals(code=Code)
-cdef Code _encoded(Writer writer)
+    @cython.locals(sample=Sample)
+    cdef Sample prepare(self, int64_t tick, Scratch scratch)

@@ -26,12 +26,32 @@ class Code:
         self.base = self.prior = -1
         self.following: Code | None = None
 
-    def write(self, writer: Writer) -> None:
-        """Copies the bits."""
-        if self.size <= CHUNK:
+    def write(self, writer: Writer, step: int) -> None:
+        """Copies the bits, after the step to their slot."""
+        if step == 1 and self.size < CHUNK:
+            writer.bits(self.number * 2 + 1, self.size + 1)  # that step is the single bit 1
+        elif self.size <= CHUNK:
+            snapshot.write_slot(writer, step)
             writer.bits(self.number, self.size)
         else:
+            snapshot.write_slot(writer, step)
             writer.append(self.data, self.size)
+
+
+class Scratch:
+    """Where records are encoded. A server has one."""
+
+    def __init__(self) -> None:
+        self.writer = Writer()
+        self.base = Baseline()
+
+    def code(self) -> Code:
+        """What the writer holds."""
+        code = Code.__new__(Code)
+        code.size = self.writer.size()
+        code.number = self.writer.number() if code.size <= CHUNK else 0
+        code.data = self.writer.finish() if code.size > CHUNK else b""
+        return code
 
 
 class Source:
@@ -67,6 +87,22 @@ class Source:
             self._sample = Sample(tick, self.cells, rests, self._woke)
         return self._sample
 
+    def encoded(self, sample: Sample, base: Sample, prior: Sample | None, scratch: Scratch) -> Code:
+        """The record for a sample, against a client's last two. It is made once for all."""
+        prior_tick = -1 if prior is None or base.enters else prior.tick
+        first: Code | None = sample.codes
+        code = first
+        while code is not None:
+            if code.base == base.tick and code.prior == prior_tick:
+                return code
+            code = code.following
+        scratch.writer.clear()
+        base.serve_as_baseline(prior, sample.tick, scratch.base)
+        snapshot.write_change(scratch.writer, self.layout, sample, base.tick, scratch.base)
+        code = sample.codes = scratch.code()
+        code.base, code.prior, code.following = base.tick, prior_tick, first
+        return code
+
 
 class Pair(Track):
     """The server's twin of a client's track, and what it still has to send for it."""
@@ -86,7 +122,7 @@ class Pair(Track):
         self.seen = 0  # and to be in sight
         self.base: Sample | None = None  # the last two samples that the client accepted
         self.prior: Sample | None = None
-        self.base_tick = self._prior_tick = -1
+        self.base_tick = -1
         self.filed = -1  # the tick up to which accepted samples are in the track
         self.code = Code()
 
@@ -110,46 +146,22 @@ class Pair(Track):
 
     def accept(self, sample: Sample) -> None:
         """Makes a sample that the client accepted the baseline."""
-        self._prior_tick = self.base_tick
-        if sample.enters or sample.gone:
-            self._prior_tick = -1
-            if sample.since == self.since and sample.enters == self.shown:
-                self.known = True
+        if sample.since == self.since and (sample.enters if self.shown else sample.gone):
+            self.known = True
         self.prior, self.base, self.base_tick = self.base, sample, sample.tick
 
-    def prepare(self, tick: int, writer: Writer, base: Baseline) -> Sample:
-        """This tick's sample, with its encoding in `code`. `writer` and `base` are scratch."""
-        if not (self.shown and self.known) or self.base is None:
-            return self._prepare_turn(tick, writer, base)
-        sample = self.source.sample(tick)
-        known: Code | None = sample.codes
-        code = known
-        while code is not None and (code.base != self.base_tick or code.prior != self._prior_tick):
-            code = code.following
-        if code is None:
-            writer.clear()
-            self.base.serve_as_baseline(self.prior, tick, base)
-            snapshot.write_change(writer, self.layout, sample, self.base_tick, base)
-            code = sample.codes = _encoded(writer)
-            code.base, code.prior, code.following = self.base_tick, self._prior_tick, known
-        self.code = code
-        return sample
-
-    def _prepare_turn(self, tick: int, writer: Writer, base: Baseline) -> Sample:
-        writer.clear()
+    def prepare(self, tick: int, scratch: Scratch) -> Sample:
+        """This tick's sample, with its encoding in `code`."""
+        if self.shown and self.known and self.base is not None:
+            sample = self.source.sample(tick)
+            self.code = self.source.encoded(sample, self.base, self.prior, scratch)
+            return sample
+        scratch.writer.clear()
         if self.shown:
             sample = track.entering(self.source.sample(tick), self.since)
-            snapshot.write_entry(writer, self, sample, base)
+            snapshot.write_entry(scratch.writer, self, sample, scratch.base)
         else:
             sample = track.leaving(tick, self.since)
-            snapshot.write_exit(writer, sample)
-        self.code = _encoded(writer)
+            snapshot.write_exit(scratch.writer, sample)
+        self.code = scratch.code()
         return sample
-
-
-def _encoded(writer: Writer) -> Code:
-    code = Code.__new__(Code)
-    code.size = writer.size()
-    code.number = writer.number() if code.size <= CHUNK else 0
-    code.data = writer.finish() if code.size > CHUNK else b""
-    return code

@@ -11,8 +11,8 @@ from tickwire.wire.messages import Notice
 if TYPE_CHECKING:
     from tickwire.server.connection import Connection
     from tickwire.server.entity import Entity
-    from tickwire.server.feed import Sent
     from tickwire.server.seat import Seat
+    from tickwire.server.twin import Sent
 
 
 @dataclass(slots=True)
@@ -52,7 +52,7 @@ class Observer:
         """A tick is complete, but for its snapshots."""
 
     def sent(self, connection: Connection, sent: Sent, packet: bytes) -> None:
-        """A snapshot was written. Each of its pairs still has its `code`."""
+        """A snapshot was written. It has its `sizes`."""
 
     def accepted(self, connection: Connection, sent: Sent, first_use: float) -> None:
         """A client acknowledged a snapshot."""

@@ -62,8 +62,7 @@ class Rig:
             self.notices, self.spawned, self.despawned = [], [], []
         if self._input is None or self._input._cells != cells:
             self._input = self._layout.record(cells, 0, None)
-            if self._layout.limits_length:
-                # No honest client sends a vector that this changes.
+            if self._layout.too_long(cells):  # no honest client sends such a vector
                 self._input = self._layout.record(self._layout.cells(self._input), 0, None)
         if self._order is None:
             ids = sorted([(id != self.avatar, id) for id in self.states])

@@ -1,0 +1,16 @@
+"""Tunes Python's garbage collector for a process that does nothing but serve."""
+
+import gc
+
+THRESHOLD = 100_000  # objects made and not freed; the default is 700 to 2,000
+
+
+def quieten_collector() -> None:
+    """Stops the collector from walking the server's history every few ticks.
+
+    A tick makes and frees thousands of objects, none in cycles. With the usual threshold, looking
+    for cycles among them takes a sixth of the CPU, and now and then a whole tick.
+    """
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(THRESHOLD)
