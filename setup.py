@@ -3,6 +3,7 @@
 `TICKWIRE_PURE=1` at build time makes a pure-Python wheel.
 """
 
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -11,14 +12,16 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
+# -O2 doubles the time that an install takes, for little: the kernels mostly wait on memory.
 # Compiled and interpreted code must give the same floats: no fused multiply-add.
-GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+GCC_FLAGS = ["-O1", "-finline-functions", "-g0", "-ffp-contract=off"]
 MSVC_FLAGS = ["/fp:strict"]
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # C types come from the .pxd alone
     "cpow": True,  # `x ** 0.5` on doubles is C's pow, as it is in CPython
     "auto_pickle": False,
+    "emit_code_comments": False,
 }
 
 
@@ -52,7 +55,12 @@ def kernels() -> list[Extension]:
         for pxd in sorted(Path("src").rglob("*.pxd"))
     ]
     return cythonize(
-        modules, build_dir="build/c", include_path=["src"], compiler_directives=DIRECTIVES
+        modules,
+        build_dir="build/c",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        # Where workers are spawned, each would run this file again.
+        nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
     )
 
 

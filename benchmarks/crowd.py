@@ -25,7 +25,7 @@ from transport import allow_many_sockets
 
 import tickwire as tw
 from tickwire.hosting.collector import quieten_collector
-from tickwire.hosting.loop import CROWD, CROWDED_PAUSE, USUAL_PAUSE, Loop
+from tickwire.hosting.loop import CROWD, SHORTEST_PAUSE, USUAL_PAUSE, Loop
 from tickwire.transport.udp_channel import UdpChannel
 from tickwire.transport.udp_listener import UdpListener
 
@@ -110,8 +110,8 @@ def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
         settings = replace(settings, interest_radius=rival.INTEREST_RADIUS)
     listener = UdpListener(port=0)
     loop = Loop(game, [listener], 0.0, settings=settings, seed=1)
-    pause = CROWDED_PAUSE if players * rate * CROWDED_PAUSE >= CROWD else USUAL_PAUSE
-    turns = math.ceil(1 / rate / pause)
+    pause = max(SHORTEST_PAUSE, listener.capacity / (players * rate))
+    turns = math.ceil(1 / rate / (pause if players >= CROWD else USUAL_PAUSE))
     context = multiprocessing.get_context("spawn")
     pipe, other_end = context.Pipe()
     arguments = (other_end, listener.invite, players, shots, turns)

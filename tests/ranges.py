@@ -59,7 +59,7 @@ class Gunner(tw.State):
     def hitboxes(self):
         return [
             tw.Ball(self.position, 0.5),
-            tw.Box(self.position + heading(self.aim) * 0.6, (0.4, 0.1), "gun", self.aim),
+            tw.Box(self.position + heading(self.aim) * 0.6, (0.4, 0.1), "gun", rotation=self.aim),
         ]
 
     def step(self, act, tick):

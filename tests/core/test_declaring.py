@@ -39,6 +39,11 @@ def test_a_wrong_declaration_names_its_field(base, hint, value, cause):
         declare(base, hint, value)
 
 
+def test_predicted_is_no_field():
+    with pytest.raises(TypeError, match="without an annotation"):
+        declare(tw.Event, bool, False, name="predicted")
+
+
 def test_reserved_names_a_bare_position_and_a_missing_annotation_are_refused():
     with pytest.raises(TypeError, match=r"Mine\.id.*reserved"):
         declare(tw.State, int, name="id")

@@ -22,7 +22,14 @@ from tickwire.wire import greetings
 from tickwire.wire.errors import Malformed
 from tickwire.wire.greetings import Goodbye, Hello, Manifest, Welcome
 from tickwire.wire.messages import TIMED, Notice
-from tickwire.wire.protocol import GOODBYE, MANIFEST, MAX_PAYLOAD, SNAPSHOT, WELCOME
+from tickwire.wire.protocol import (
+    GOODBYE,
+    MANIFEST,
+    MAX_CLIENT_MESSAGE_BYTES,
+    MAX_PAYLOAD,
+    SNAPSHOT,
+    WELCOME,
+)
 from tickwire.wire.stream import MAX_BACKLOG, Stream
 
 # In seconds.
@@ -102,6 +109,11 @@ class Client(Generic[Me]):
         """Sends an event to the game's `on_message`, reliably and in order."""
         layout = self._schema.public[self._schema.number(event, Event)]
         message = Notice(layout, layout.cells(event), 0, 0, 0).encode(TIMED, 0)
+        if len(message) > MAX_CLIENT_MESSAGE_BYTES:
+            raise ValueError(
+                f"this {type(event).__name__} takes {len(message):,} bytes, and a client sends "
+                f"at most {MAX_CLIENT_MESSAGE_BYTES:,}; split it"
+            )
         if self._status.ended:
             raise ConnectionError(f"cannot send a {type(event).__name__}: {self._reason}")
         if self._stream.backlog() + len(message) > MAX_BACKLOG:

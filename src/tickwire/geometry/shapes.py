@@ -198,6 +198,7 @@ class Box(Shape):
         center: VectorLike,
         size: VectorLike,
         name: str = "body",
+        *,
         rotation: float | Quaternion | None = None,
     ) -> None:
         self.center = as_vector(center)

@@ -1,7 +1,7 @@
 """Joins the server's core to its listeners. It reads no clock: each `turn` is given the time.
 
-Listeners are read in batches, a few times a tick, so the cost of waking does not grow with the
-number of players.
+Listeners are read in batches, a few times a tick. Each waking costs more than dozens of packets,
+since the caches have gone cold, so a crowded server reads only as often as its socket buffer needs.
 """
 
 from __future__ import annotations
@@ -21,8 +21,10 @@ from tickwire.wire.greetings import Hello
 # Seconds between reads.
 IDLE_PAUSE = 0.02
 USUAL_PAUSE = 0.004
-CROWDED_PAUSE = 0.002
-CROWD = 64  # datagrams in one read; a default Linux socket buffer holds a few times this many
+SHORTEST_PAUSE = 0.002
+
+CROWD = 32  # connections
+USUAL_CAPACITY = 64  # datagrams in one read, for a listener that does not know its own
 
 # A stranger has finished a handshake and has no seat.
 STRANGER_LIFE = 10.0  # seconds
@@ -78,7 +80,9 @@ class Loop:
         self._gate = gate
         self._strangers: dict[Hashable, _Stranger] = {}  # oldest first
         self._asking: tuple[Hashable, float] = (None, now)  # whose packet the core has, and when
-        self._packets = self._batch = 0
+        self._capacity: int = getattr(self._first, "capacity", USUAL_CAPACITY)
+        self._packets, self._read_at = 0, now
+        self._rate = 0.0  # datagrams a second, in the last read
 
     def turn(self, now: float) -> None:
         """Reads what has come, runs the ticks that are due, and sends."""
@@ -95,14 +99,16 @@ class Loop:
             self._release(key)
         self._sweep(now)
         packets = self._first.counters.packets_in
-        self._packets, self._batch = packets, packets - self._packets
+        self._rate = (packets - self._packets) / max(now - self._read_at, SHORTEST_PAUSE)
+        self._packets, self._read_at = packets, now
 
     def pause(self, now: float) -> float:
         """For how long to sleep before the next turn."""
-        if self._batch >= CROWD:
-            longest = CROWDED_PAUSE
-        else:
-            longest = USUAL_PAUSE if self._batch or self.server.roster.connections else IDLE_PAUSE
+        connections = len(self.server.roster.connections)
+        rate = max(self._rate, connections * self.server.settings.tick_rate)
+        longest = max(SHORTEST_PAUSE, self._capacity / rate) if rate else IDLE_PAUSE
+        if rate and (connections < CROWD or self.server.closed):
+            longest = min(longest, USUAL_PAUSE)
         if self.server.closed:
             return longest
         return max(0.0, min(longest, self.server.next_due - now))

@@ -182,4 +182,4 @@ def _shape(stored: Any) -> Shape:
     size, turn = rest
     if turn is not None:
         turn = Quaternion(*map(number, turn)) if isinstance(turn, list) else number(turn)
-    return Box(_vector(at), _vector(size), _text(name), turn)
+    return Box(_vector(at), _vector(size), _text(name), rotation=turn)

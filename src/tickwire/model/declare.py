@@ -83,6 +83,8 @@ def _resolve(cls: type, name: str, annotation: Any, scope: dict[str, Any]) -> An
 def _check(field: Field, family: str) -> None:
     if field.name.startswith("_") or field.name in RESERVED.get(family, ()):
         raise TypeError("this name is reserved; choose another")
+    if family == "Event" and field.name == "predicted":
+        raise TypeError("write `predicted = False`, without an annotation")
     if field.press and family != "Input":
         raise TypeError("press() belongs in an Input")
     if (field.owner_only or field.platform) and family != "State":

@@ -124,10 +124,10 @@ class World(Queries, Protocol):
         """Changes settings for one peer, such as `rewind` or `prediction`."""
 
     def kick(self, peer: int, /, reason: str = "") -> None:
-        """Removes a peer at the end of this tick, and tells them why."""
+        """Removes a peer at the end of this tick. Only `reason` is sure to reach them."""
 
     def finish(self, reason: str = "") -> None:
-        """Ends the match after this tick: tells everyone, and stops the server."""
+        """Ends the match after this tick. Its state and events are delivered, for up to a second."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@ class Roster:
         self._secret = world.random.randbytes(16)
         self._by_token: dict[str, Seat] = {}
         self._goodbyes: dict[Hashable, tuple[float, bytes]] = {}
+        self._kicked: dict[str, tuple[float, str]] = {}  # by token, in case the goodbye is lost
         self._scratch = Scratch()
         self._last_peer = 0
         self._greeted: set[Hashable] = set()
@@ -106,6 +107,8 @@ class Roster:
                 f"the server speaks protocol {VERSION} and this client {hello.version}; "
                 "install the same version of Tickwire on both",
             )
+        if hello.token in self._kicked:
+            raise Refused(Status.KICKED, self._kicked[hello.token][1])
         seat = self._by_token.get(hello.token)
         if seat is None:
             seat = self._seat(hello)
@@ -193,6 +196,7 @@ class Roster:
         for key in [key for key, (until, _) in self._goodbyes.items() if until <= now]:
             del self._goodbyes[key]
             self.released.append(key)
+        self._kicked = {token: entry for token, entry in self._kicked.items() if entry[0] > now}
         self.stepping = [seat for seat in self.stepping if seat.states or not seat.gone]
 
     def end_tick(self, now: float) -> None:
@@ -211,6 +215,9 @@ class Roster:
             self._hook("on_leave", seat.peer)
         del world._seats[seat.peer], self._by_token[seat.token]
         seat.gone = True
+        if status is Status.KICKED:
+            trying = 2 * world._settings.timeout + world._settings.reconnect_window
+            self._kicked[seat.token] = (now + trying, reason)
         entities: Any = list(world._entities.values())
         for entity in entities:
             # What a step spawned has an odd id, and flies on.

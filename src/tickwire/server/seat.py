@@ -7,7 +7,7 @@ from typing import Any
 from tickwire.model.peer import Peer
 from tickwire.model.settings import Settings
 from tickwire.server.queue import InputQueue
-from tickwire.server.stamps import StampGuard
+from tickwire.server.stamps import MAX_OWN_LAG, StampGuard
 from tickwire.simulation.rig import Rig
 from tickwire.wire.inputs import Command
 from tickwire.wire.stream import Stream
@@ -82,7 +82,7 @@ class Seat(Rig):
 
 
 def new_seat(world: Any, referee: Any, peer: Peer, seed: int, token: str, attempt: int) -> Seat:
-    """A seat that remembers half a second of poses, which is more than a stamp may reach back."""
-    seat = Seat(world._schema, peer, seed, world.dt, int(0.5 / world.dt) + 8)
+    """A seat that remembers as many poses as a stamp may reach back."""
+    seat = Seat(world._schema, peer, seed, world.dt, int(MAX_OWN_LAG / world.dt) + 8)
     seat.start(world, referee, token, attempt)
     return seat

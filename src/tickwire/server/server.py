@@ -26,11 +26,12 @@ from tickwire.wire.bits import Writer
 from tickwire.wire.errors import Malformed
 from tickwire.wire.greetings import Goodbye, Hello
 from tickwire.wire.messages import TIMED
-from tickwire.wire.protocol import GOODBYE, HELLO, INPUTS, MAX_PAYLOAD
+from tickwire.wire.protocol import GOODBYE, HELLO, INPUTS, MAX_CLIENT_MESSAGE_BYTES, MAX_PAYLOAD
 
 MAX_BEHIND = 0.25  # seconds; the server lets go of more than this, and counts the ticks
 TICKS_PER_CALL = 4  # so that packets flow between them when it is behind
 SWEEP_EVERY = 0.25  # seconds
+WIND_DOWN = 1.0  # seconds, at most
 
 
 class Server:
@@ -60,6 +61,7 @@ class Server:
         self._start = now
         self._first = self._tick = first_tick
         self._dropped = 0
+        self._finished_at = -1
         self._keep_from = 0
         self._sweep_at = now
         self._writer = Writer()
@@ -100,7 +102,7 @@ class Server:
         if packet[0] == INPUTS:
             self.roster.stray(key, now)
         elif packet[0] == HELLO:
-            if not self.closed and self.roster.may_greet(key):
+            if self._finished_at < 0 and not self.closed and self.roster.may_greet(key):
                 self.roster.hello(key, greetings.decode(Hello, packet), now)
         elif packet[0] == GOODBYE:
             greetings.decode(Goodbye, packet)
@@ -154,6 +156,8 @@ class Server:
         self._tick += 1
         world.tick = self._tick
         self._keep_from = self._tick - world._keep
+        if self._finished_at >= 0:
+            return self._wind_down(now)
         doors = world._doors
         for seat in self.roster.stepping:
             seat.run(self._tick, doors, self.observers)
@@ -170,7 +174,20 @@ class Server:
         self._publish(events)
         self._write_snapshots(now)
         if world._finished is not None:
-            self._close(world._finished, now)
+            self._finished_at = self._tick
+            if not self._connections:
+                self._close(world._finished, now)
+
+    def _wind_down(self, now: float) -> None:
+        """After `finish`, only snapshots go on, until everyone has the last state and events."""
+        seats = [connection.seat for connection in self._connections.values()]
+        waiting = [
+            seat for seat in seats if seat.acked < self._finished_at or seat.stream.backlog()
+        ]
+        if not waiting or self._tick > self._finished_at + WIND_DOWN * self._rate:
+            self._close(self.world._finished or "", now)
+        else:
+            self._write_snapshots(now)
 
     def _read_messages(self, seat: Seat) -> None:
         while not seat.gone:
@@ -178,6 +195,8 @@ class Server:
             if message is None:
                 return
             try:
+                if len(message) > MAX_CLIENT_MESSAGE_BYTES:
+                    raise Malformed("a message is too long")
                 notice = messages.read_notice(message, self.schema.public, self._tick)
             except Malformed:
                 self.counters.malformed += 1

@@ -101,6 +101,16 @@ class World(Scene):
         self._unlist(entity.state)
         if entity.rig is not None:
             entity.rig.remove(entity.id)
+        if entity.avatar and entity.owner in self._seats:
+            self._succeed(self._seats[entity.owner])
+
+    def _succeed(self, seat: Seat) -> None:
+        """Makes the avatar of what was spawned for the peer in this tick, just before a despawn."""
+        for state in self._changes:
+            heir = self._entities[state._id]
+            if heir.owner == seat.peer and heir.alive and not (heir.shared.cells or heir.id & 1):
+                seat.avatar, heir.avatar = heir.id, True
+                return
 
     def emit(self, event: Any, /, *, to: int | Iterable[int] | None = None) -> None:
         layout = self._schema.public[self._schema.number(event, Event)]

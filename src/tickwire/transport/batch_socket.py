@@ -98,7 +98,7 @@ class BatchSocket:
         for datagram, address in datagrams:
             size = len(datagram)
             if size > _DATA_ROOM:  # the system would read past the slot
-                raise ValueError(f"A datagram has at most {MAX_DATAGRAM} bytes, not {size}.")
+                raise ValueError(f"a datagram has at most {MAX_DATAGRAM} bytes, not {size}")
             name = count * _SLOT_SIZE
             slots.data[name : name + self._name_size] = address
             slots.data[name + _NAME_ROOM : name + _NAME_ROOM + size] = datagram

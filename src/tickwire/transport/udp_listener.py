@@ -13,6 +13,7 @@ from tickwire.transport.sockets import PlainSocket, open_socket
 
 MAX_DATAGRAMS_PER_CALL = 4096
 _BUFFER_SIZE = 4 << 20
+_BUFFER_PER_DATAGRAM = 4096  # about twice what Linux charges for a small one from a network card
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -34,6 +35,9 @@ class UdpListener:
         self.public_key = key.public
         self.address: tuple[str, int] = udp.getsockname()[:2]
         self.counters = Counters()
+        buffer = udp.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF)
+        self.capacity = min(buffer // _BUFFER_PER_DATAGRAM, MAX_DATAGRAMS_PER_CALL // 2)
+        """How many datagrams may safely wait between two reads."""
         library = system_calls() if batched else None
         self._socket = (
             BatchSocket(udp, self.counters, library) if library else PlainSocket(udp, self.counters)

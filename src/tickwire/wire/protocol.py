@@ -25,6 +25,8 @@ CHUNK = 55
 MAX_STATE_BYTES = 700
 MAX_INPUT_BYTES = 400
 MAX_MESSAGE_BYTES = 65_000
+MAX_CLIENT_MESSAGE_BYTES = 16_000
+"""Far below the server's own limit, so that a hook can pass a message on with more in it."""
 MAX_INPUTS = 48
 """In one packet: the newest."""
 MAX_ACKS = 64

@@ -12,6 +12,7 @@ import tickwire
 from tickwire.cli.options import add_game, ranged, read_game, user_input
 from tickwire.cli.record_options import add_record
 from tickwire.cli.web_options import add_web, open_web
+from tickwire.hosting.collector import quieten_collector
 from tickwire.transport.address import DEFAULT_PORT
 
 PASSWORD_VARIABLE = "TICKWIRE_PASSWORD"
@@ -77,6 +78,7 @@ def run(options: argparse.Namespace) -> int:
         # The invite comes once signals are handled, so whoever waits for it can stop the server.
         server._on_start.append(lambda core: _announce(server, options))
         open_web(server, options, game)
+        quieten_collector()
         server.run()
     return 0
 
