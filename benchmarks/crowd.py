@@ -32,7 +32,7 @@ from tickwire.transport.udp_listener import UdpListener
 sys.path.insert(0, str(Path(__file__).parents[1] / "examples" / "duel"))
 from duel import Duel, Move, Player
 
-WARM_UP = 2.5  # seconds after everyone has joined
+WARM_UP = 2.5  # seconds after everyone has joined, in which the byte allowance opens up
 JOINS_PER_SECOND = 300
 
 
@@ -101,7 +101,13 @@ def play(pipe, invite, players, shots, turns):
     )
 
 
-def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
+def serve(
+    players,
+    rate,
+    seconds,
+    in_view=None,
+    shots=0,
+):
     """Runs the server in this process, and returns its figures."""
     settings = tw.Settings(tick_rate=rate, snapshot_rate=rate)
     game = Duel()
@@ -125,8 +131,6 @@ def serve(players, rate, seconds, in_view=None, shots=0, profile=None):
     for tick in range(first + round(seconds * rate)):
         if tick == first:
             before = replace(loop.server.counters)
-            if profile:
-                profile()
         started = time.process_time()
         for turn in range(turns):
             pipe.send(((tick + (turn + 0.5) / turns) / rate, turn))

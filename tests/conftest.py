@@ -10,6 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+LIVE = (
+    "arena/test_demo",
+    "examples/test_example_windows",
+    "hosting/test_hosting",
+    "hosting/test_serve_command",
+    "recording/test_long_and_live",
+    "web/",
+)
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +26,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs ../shared, the recorded data that is kept outside the project")
     return SHARED
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(LIVE):
+            item.add_marker(pytest.mark.live)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -147,6 +147,7 @@ def test_a_misused_world_or_client_says_what_to_do():
             mistake()
 
 
+@pytest.mark.slow
 def test_the_reference_game_runs_unchanged_and_passes_strict_typing(shared, tmp_path):
     duel = shared / "design/duel.py"
     lab = [sys.executable, "-B", "-m", "tickwire", "lab", duel, "--seconds", "3", "--json"]

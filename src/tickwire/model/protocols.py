@@ -127,7 +127,7 @@ class World(Queries, Protocol):
         """Removes a peer at the end of this tick. Only `reason` is sure to reach them."""
 
     def finish(self, reason: str = "") -> None:
-        """Ends the match after this tick. Its state and events are delivered, for up to a second."""
+        """Ends the match after this tick. Its state and events get up to a second to arrive."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """The server's UDP socket, joined to the secure layer. Use it from one thread at a time."""
 
+import socket
 from collections.abc import Hashable
 
 from tickwire.transport.acceptor import IDLE_TIMEOUT, MAX_CONNECTIONS, Acceptor

@@ -1,0 +1,95 @@
+"""Runs Tickwire and Colyseus on the same work, and the other benchmarks of speed and size.
+
+    python benchmarks/run.py [--json] [--seconds S]
+
+`docs/performance.md` explains each figure. Each measurement has a process of its own.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import rival
+import transport
+
+import tickwire as tw
+
+ROUNDS = 3  # the two servers alternate, since a shared machine's speed drifts
+
+
+def script(name, *arguments, pure=False):
+    environment = {**os.environ, "TICKWIRE_PURE": "1"} if pure else None
+    command = [sys.executable, Path(__file__).with_name(name), *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, env=environment))
+
+
+def server(players, rate, seconds, *more, pure=False):
+    arguments = ("--players", players, "--rate", rate, "--seconds", seconds, *more)
+    figures = script("crowd.py", *arguments, pure=pure)
+    if figures["playing"] != players or figures["filled_inputs"]:
+        raise RuntimeError(f"the clients did not all play throughout: {figures}")
+    return figures
+
+
+def crowd(seconds):
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        ours.append(server(100, 64, seconds / ROUNDS)["cpu_ms_per_tick"])
+        theirs.append(rival.measure(100, 64, seconds / ROUNDS))
+    if not all(each["kept_up"] for each in theirs):
+        raise RuntimeError("Colyseus did not keep its rates; run this on a quieter machine")
+    cpu = statistics.median(ours)
+    rivals = statistics.median(each["cpu_ms_per_tick"] for each in theirs)
+    return {
+        "crowd_cpu_ms": cpu,
+        "colyseus_cpu_ms": rivals,
+        "crowd_cpu_ratio": cpu / rivals,
+        "crowd_floor_ms": transport.measure(100, up=20, down=450)["floor_us"] * 100 / 1000,
+        "colyseus_bytes_per_player": theirs[0]["bytes_per_player"],
+    }
+
+
+def thousand(seconds):
+    hundred, full = (server(n, 32, seconds, "--in-view", 35, "--shots", 2) for n in (100, 1000))
+    return {
+        "thousand_cpu_ms": full["cpu_ms_per_tick"],
+        "thousand_p99_ms": full["p99_ms"],
+        "thousand_mb": full["peak_mb"],
+        "thousand_in_view": full["in_view"],
+        "thousand_floor_ms": transport.measure(1000, up=20, down=200)["floor_us"],
+        "hundred_cpu_ms": hundred["cpu_ms_per_tick"],
+        "cpu_per_player_growth": full["cpu_ms_per_tick"] / 10 / hundred["cpu_ms_per_tick"],
+    }
+
+
+def interpreted():
+    return {
+        "client_interpreted_ms": script("parts.py", "client", pure=True)["client_ms"],
+        "crowd_interpreted_cpu_ms": server(100, 64, 0.25, pure=True)["cpu_ms_per_tick"],
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--seconds", type=float, default=6, help="of play in each measurement")
+    options = parser.parse_args()
+    figures = {"compiled": tw.COMPILED}
+    try:
+        figures |= crowd(options.seconds) | thousand(options.seconds)
+        figures |= script("parts.py") | interpreted()
+    except RuntimeError as error:
+        sys.exit(f"{error}\nso far: {figures}")
+    if options.json:
+        print(json.dumps(figures, indent=2))
+    else:
+        for name, value in figures.items():
+            print(f"{name:28}{value:10.2f}")
+
+
+if __name__ == "__main__":
+    main()
