@@ -12,9 +12,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-# -O2 doubles the time that an install takes, for little: the kernels mostly wait on memory.
 # Compiled and interpreted code must give the same floats: no fused multiply-add.
-GCC_FLAGS = ["-O1", "-finline-functions", "-g0", "-ffp-contract=off"]
+GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
 MSVC_FLAGS = ["/fp:strict"]
 DIRECTIVES = {
     "language_level": 3,

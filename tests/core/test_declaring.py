@@ -157,3 +157,16 @@ def test_the_reference_game_runs_unchanged_and_passes_strict_typing(shared, tmp_
     assert b'"hit_mismatch"' in first
     typed = [sys.executable, "-m", "mypy", "--strict", duel]
     assert subprocess.run(typed, cwd=tmp_path, capture_output=True).stdout.startswith(b"Success")
+
+
+def test_natural_slips_are_named_or_accepted():
+    world = start().match.world
+    ball = world.spawn(Ball(position=(9, 0)))
+    with pytest.raises(TypeError, match=r"player\.owner"):
+        world.emit(Note(), to=world.all(Walker))
+    with pytest.raises(TypeError, match=r"Note\(text=\.\.\."):
+        Note("hello")
+    with pytest.raises(TypeError, match=r"Note\.count.*write `\.id`"):
+        Note(count=ball)
+    assert world.raycast((-5, 0), (1, 0), 60, where=Ball).target == ball.id
+    assert world.time == pytest.approx(1.5)

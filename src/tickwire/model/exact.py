@@ -104,7 +104,8 @@ def exact_type(hint: Any, limit: int) -> Exact:
         return Exact("tuple", tuple(exact_type(argument, limit) for argument in arguments))
     raise TypeError(
         f"{getattr(hint, '__name__', hint)} is mutable or cannot be sent; use int, float, bool, "
-        "str, an enum, Id, a vector, `X | None`, `tuple[X, Y]` or `tuple[X, ...]`"
+        "str, an enum, Id, a vector, `X | None`, `tuple[X, Y]` or `tuple[X, ...]`. "
+        "Keep a state as its `Id`, and a peer as an `int`"
     )
 
 
@@ -118,7 +119,8 @@ def finite(value: float) -> float:
 def real(value: Any) -> float:
     """Any kind of number as a float. Text is no number."""
     if not hasattr(value, "__float__"):
-        raise TypeError(f"expected a number, got {value!r:.60}")
+        hint = "; write `.id`" if hasattr(value, "id") else ""
+        raise TypeError(f"expected a number, got {value!r:.60}{hint}")
     try:
         return float(value)
     except OverflowError:

@@ -42,7 +42,7 @@ class Queries(Protocol):
     def raycast(
         self, origin: VectorLike, direction: VectorLike, distance: float, *, where: Where = None
     ) -> Hit:
-        """The nearest thing on a ray. It passes through states for which `where` is false."""
+        """The nearest thing on a ray. `where`, a class or a test, says which states count."""
 
     def overlap(self, center: VectorLike, radius: float, *, where: Where = None) -> list[Hit]:
         """Each state that a ball touches and the level does not shield, nearest first."""
@@ -99,6 +99,10 @@ class World(Queries, Protocol):
     @property
     def dt(self) -> float:
         """The length of a tick, in seconds."""
+
+    @property
+    def time(self) -> float:
+        """`tick * dt`, in seconds: the clock that `Frame.time` follows."""
 
     @property
     def random(self) -> Random:
@@ -181,7 +185,7 @@ class Frame(Queries, Protocol[Me]):
 
     @property
     def time(self) -> float:
-        """Drawn time: the moment at which others are shown, as `world.tick * world.dt`."""
+        """Drawn time: the moment at which others are shown, on the clock of `world.time`."""
 
     @property
     def tick(self) -> int:

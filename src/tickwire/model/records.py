@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 class Record(Storage, metaclass=RecordType):
     """What all records share: keyword construction, comparison and copying."""
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, *unnamed: object, **values: Any) -> None:
         fields = type(self)._fields
+        if unnamed:
+            example = ", ".join(f"{field.name}=..." for field in fields[:2])
+            raise TypeError(f"give fields by name, as in {type(self).__name__}({example})")
         self._start([field.default for field in fields])
         for field in fields:
             if field.name in values:

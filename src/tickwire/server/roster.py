@@ -75,13 +75,11 @@ class Roster:
 
     def may_greet(self, key: Hashable) -> bool:
         """Whether to read a hello. Each is costly, and a client repeats its own."""
-        if key in self._greeted or len(self._greeted) >= MAX_HELLOS:
-            return False
-        self._greeted.add(key)
-        return True
+        return key not in self._greeted and len(self._greeted) < MAX_HELLOS
 
     def hello(self, key: Hashable, hello: Hello, now: float) -> None:
         """Answers a request to join or to come back."""
+        self._greeted.add(key)
         if key in self._goodbyes:
             return self.stray(key, now)
         if key not in self.connections:

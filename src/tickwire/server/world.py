@@ -60,6 +60,10 @@ class World(Scene):
         return math.ceil((settings.max_rewind + LONGEST_EASE) / self.dt) + 4
 
     @property
+    def time(self) -> float:
+        return self.tick * self.dt
+
+    @property
     def peers(self) -> list[Peer]:
         return [seat.peer for seat in self._seats.values()]
 
@@ -118,8 +122,7 @@ class World(Scene):
         message = notice.encode(TIMED, self.tick)
         if to is None:
             self._hook_events.append(notice)
-        peers = self._seats if to is None else [to] if isinstance(to, int) else dict.fromkeys(to)
-        for peer in peers:
+        for peer in self._seats if to is None else _peers(to):
             if peer in self._seats:
                 self._seats[peer].stream.push(message)
 
@@ -214,3 +217,11 @@ class World(Scene):
         self._ended = []
         while self._buried and self._buried[0][0] < self.tick - self._keep:
             self._history.remove(self._buried.popleft()[1].history)
+
+
+def _peers(to: Any) -> dict[int, None]:
+    peers = dict.fromkeys(to if isinstance(to, Iterable) else [to])
+    for peer in peers:
+        if not isinstance(peer, int):
+            raise TypeError(f"`to` takes peers, such as `player.owner`, not {peer!r:.60}")
+    return peers

@@ -112,7 +112,7 @@ class Scene:
         probe = Probe(center, None, radius)
         found = []
         for state in self._candidates(probe):
-            if state.radius > 0 and (where is None or where(state)):
+            if _counts(state, where):
                 hit = self._touch(probe, state)
                 if hit is not None:
                     found.append((hit.distance, state._id, hit, state))
@@ -129,7 +129,7 @@ class Scene:
         )
         best, victim, part = wall, None, None
         for state in self._candidates(probe):
-            if state.radius > 0 and (where is None or where(state)):
+            if _counts(state, where):
                 distance, name = _enter(probe, state)
                 # Of two at one distance the lower id is hit, in whatever order they are listed.
                 tie = distance == best and victim is not None and state._id < victim._id
@@ -151,6 +151,12 @@ class Scene:
                 if not self._level().raycast(probe.origin, point - probe.origin, distance).blocked:
                     best = Hit(point, distance, state._id, shape.name)
         return best
+
+
+def _counts(state: Any, where: Any) -> bool:
+    if where is None or state.radius <= 0:
+        return bool(state.radius > 0)
+    return isinstance(state, where) if isinstance(where, type) else bool(where(state))
 
 
 def hitboxes(state: Any) -> list[Any]:
