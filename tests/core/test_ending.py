@@ -49,3 +49,12 @@ def test_the_longest_message_can_be_passed_on_with_more_in_it():
     pilot.client.send(Note(text="x" * 15_900))
     pilot.play(4)
     assert [len(note.text) for note in pilot.events] == [31_800]
+
+
+def test_long_messages_are_read_no_faster_than_others_could_be_sent_them():
+    game = Yard()
+    pilot = start(game, "lan")
+    for _ in range(60):
+        pilot.client.send(Note(text="x" * 10_000))
+    pilot.play(20)
+    assert 30 <= len(game.messages) <= (65_536 + 20 * 16_384) / 10_000 + 1

@@ -348,3 +348,20 @@ def test_messages_arrive_once_and_in_order_both_ways_and_never_reach_on_event():
     assert game.messages == pilot.events == notes
     assert game.messages[0].source == pilot.frame.me.id
     assert not game.events
+
+
+def test_others_hear_of_a_projectile_that_lives_only_while_its_owner_catches_up():
+    class Gunner(Walker):
+        def shoot(self, move, tick):
+            tick.spawn(Rocket(age=29))
+
+    game = Yard(avatar=Gunner, more=[Rocket, Boom])
+    pilot = start(game)
+    other = Pilot(pilot.match)
+    pilot.play(1, beside=[other])
+    pilot.on_uplink(drop)
+    pilot.play(0.15, Move(fire=True), beside=[other])
+    pilot.on_uplink(None)
+    pilot.play(1, beside=[other])
+    assert len(game.events) > 5
+    assert other.events == game.events

@@ -14,6 +14,7 @@ from tickwire.wire.stream import Stream
 
 MESSAGE_RATE = 256.0  # a second; more wait in the stream, and in the end at the client
 MESSAGE_BURST = 1024.0
+MESSAGE_BYTES = 64  # a longer one counts as several, so that relaying it cannot drown the others
 STEPS_PER_TICK = 2
 
 
@@ -77,7 +78,7 @@ class Seat(Rig):
             allowed = self._allowed_messages + MESSAGE_RATE * self.dt
             self._allowed_messages = min(MESSAGE_BURST, allowed)
         else:
-            self._allowed_messages -= 1
+            self._allowed_messages -= max(1, len(message) / MESSAGE_BYTES)
         return message
 
 

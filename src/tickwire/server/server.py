@@ -214,6 +214,10 @@ class Server:
             self._interest.changed(entity, self._tick)
         for notice in events:
             entity = entities[notice.source]
+            if (
+                not entity.shared.cells and entity.rig is not None
+            ):  # it came and went within this tick
+                entity = entities.get(entity.rig.avatar, entity)
             message = notice.encode(TIMED, self._tick)
             for connection in entity.shared.watchers:
                 connection.seat.stream.push(message)
