@@ -14,6 +14,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 # Compiled and interpreted code must give the same floats: no fused multiply-add.
 GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+# Cython marks the large functions that run once, at import. Optimising them only slows the install.
+GCC_FLAGS += ["-w", '-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O0")))']
 MSVC_FLAGS = ["/fp:strict"]
 DIRECTIVES = {
     "language_level": 3,

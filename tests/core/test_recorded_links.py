@@ -39,6 +39,7 @@ def test_ten_minutes_stay_within_the_limits_and_hits_agree_with_the_screen(share
     assert walking[2] == 0 or walking[0].corrections
 
 
+@pytest.mark.slow
 def test_the_rebuilt_view_agrees_where_the_classic_methods_do_not(shared):
     def mismatch(method):
         report, agreed, wrong = shoot(shared, "wifi", 12, settings=tw.Settings(rewind=method))[0]

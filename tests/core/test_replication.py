@@ -229,6 +229,7 @@ def aim_at_someone(pilot):
     return Move(walk=walk, aim=math.atan2(way.y, way.x) + 0.4 / way.length(), fire=True)
 
 
+@pytest.mark.slow
 def test_on_a_thin_link_the_avatar_stays_exact_and_delay_does_not_build_up():
     pilot = start(Yard(Crowd(100, rests=False)), "rtt=100ms,bandwidth=64kbit", fps=30)
     pilot.play(3, aim_at_someone, fps=30)
@@ -261,6 +262,7 @@ def test_under_a_byte_cap_near_entities_go_first_and_none_starves():
     assert max(strides(path(frames, by_distance[0].id))) < 0.5
 
 
+@pytest.mark.slow
 def test_hits_agree_with_the_screen_under_interest_and_deferral():
     game = Yard(Crowd(200, spread=25))
     pilot = start(game, "wifi", interest_radius=18, max_bytes_per_second=5000, fps=30)

@@ -198,7 +198,7 @@ def test_a_clock_may_pass_midnight(read):
         ("", "empty"),
         ("Dear diary", "no ping replies"),
         (b"PK\x03\x04", "save the sheet as CSV"),
-        (gzip.compress(b"1,2"), "gzip"),
+        (gzip.compress(b"1,2", mtime=0), "gzip"),
         (b"time,rtt\n0,4\x000", "line 2 has a zero byte"),
         ("x" * 3000, "line 1.*longer than"),
         ("time,rtt\n0,0.08\n1,0.09", "line 2.*seconds or milliseconds"),
