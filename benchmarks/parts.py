@@ -57,7 +57,7 @@ def client(seconds=10, fps=60):
     return {"client_ms": statistics.mean(costs[4 * fps :]), "client_in_view": in_view}
 
 
-def resting(players=16, rocks=10_000, seconds=4):
+def resting(players=8, rocks=10_000, seconds=2):
     """Milliseconds that rocks add to a tick, when every client has all of them in view."""
     costs = {}
     for count in (0, rocks):

@@ -18,7 +18,7 @@ import transport
 
 import tickwire as tw
 
-ROUNDS = 3  # the two servers alternate, since a shared machine's speed drifts
+ROUNDS = 2  # the two servers alternate, since a shared machine's speed drifts
 
 
 def script(name, *arguments, pure=False):
@@ -66,10 +66,10 @@ def thousand(seconds):
     }
 
 
-def interpreted():
+def parts(seconds):
     return {
+        **script("parts.py"),
         "client_interpreted_ms": script("parts.py", "client", pure=True)["client_ms"],
-        "crowd_interpreted_cpu_ms": server(100, 64, 0.25, pure=True)["cpu_ms_per_tick"],
     }
 
 
@@ -80,9 +80,9 @@ def main():
     options = parser.parse_args()
     figures = {"compiled": tw.COMPILED}
     try:
-        figures |= crowd(options.seconds) | thousand(options.seconds)
-        figures |= script("parts.py") | interpreted()
-    except RuntimeError as error:
+        for part in (crowd, thousand, parts):
+            figures |= part(options.seconds)
+    except (RuntimeError, subprocess.CalledProcessError) as error:
         sys.exit(f"{error}\nso far: {figures}")
     if options.json:
         print(json.dumps(figures, indent=2))

@@ -269,3 +269,11 @@ def test_hits_agree_with_the_screen_under_interest_and_deferral():
     pilot.play(15, aim_at_someone, fps=30)
     assert pilot.report.hits > 20
     assert pilot.report.hit_mismatch == pilot.report.shots_overruled < 0.05
+
+
+@pytest.mark.parametrize("fps", [30, 32])
+def test_a_low_frame_rate_is_not_taken_for_congestion(fps):
+    pilot = start(link="broadband", fps=fps)
+    for number in range(5000):
+        pilot.match.world.spawn(Ball(position=(number % 60, number // 60)))
+    assert len(pilot.play(6, fps=fps)[-1].all(Ball)) == 5000

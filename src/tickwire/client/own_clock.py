@@ -19,6 +19,7 @@ MAX_SPREAD = 0.07  # seconds above the median; a backlog that drains is no reaso
 MARGIN = 0.75  # ticks
 HURRY = 0.05
 SETTLE = 0.5
+FIRST_TRIP = 0.15  # seconds, at most: the hello also waited for the handshake
 MAX_SILENCE = 1.0  # seconds of prediction without a snapshot
 MAX_AHEAD = 2.5  # seconds ahead of the newest snapshot
 
@@ -61,7 +62,8 @@ class OwnClock:
             trip = (local - sent - (header.tick - header.arrived)) / self._rate
             self.rtt += (max(0.0, min(trip, MAX_AHEAD)) - self.rtt) * 0.1
         elif not self._offsets:
-            self._offset = header.tick + header.dropped - local + self.rtt * self._rate + 1
+            first_trip = min(self.rtt, FIRST_TRIP)
+            self._offset = header.tick + header.dropped - local + first_trip * self._rate + 1
 
     def _watch_queue(self, local: float) -> None:
         """Notices a queue on the uplink: even the fastest recent inputs are slow."""

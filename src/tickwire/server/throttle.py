@@ -14,7 +14,9 @@ FIRST = 200.0
 CREEP = 1.025
 LEAP = 1.35
 PERIOD = 0.25  # seconds between decisions, unless a queue shows
-QUEUE = 0.025  # seconds of queueing that count as congestion, besides jitter
+# Seconds over the fastest round trip, besides jitter. An ack can wait a whole frame in the client.
+FRAME = 0.035
+QUEUE = 0.045
 SLOW_IN_A_ROW = 5
 HEAVY_LOSS = 0.5
 BASE_LIFE = 10.0  # seconds after which the fastest round trip is measured anew
@@ -79,7 +81,7 @@ class Throttle:
         growth = LEAP if self.allowance > 1.2 * self._capacity else CREEP
         if self.loss > HEAVY_LOSS:
             growth = 1 / CREEP  # a link with no queue to fill drops what it cannot carry
-        elif not self.wanted_more or queue > QUEUE / 3:
+        elif not self.wanted_more or queue > FRAME:
             growth = 1.0
         self.allowance = max(SMALLEST, min(MAX_PAYLOAD + 0.0, self.allowance * growth))
         self._period_from, self._previous = now, INF
