@@ -39,6 +39,7 @@ class OwnClock:
         self._pace = Pace(self._rate, HURRY, SETTLE)
         self._offsets: deque[float] = deque(maxlen=max(8, int(WINDOW * settings.snapshot_rate)))
         self._offset = 0.0  # from an input's due time here to its arrival there
+        self._guessing = True  # until the first report
         self._newest = self._dropped = 0
         self._fastest, self._reported, self._sparing_until = math.inf, 0.0, -math.inf
         self._made: dict[int, tuple[float, float]] = {}  # when each input was due, and was sent
@@ -79,4 +80,11 @@ class OwnClock:
     def advance(self, local: float) -> float:
         """Own time for a frame."""
         latest = self._newest + min(MAX_AHEAD, self.rtt + MAX_SILENCE) * self._rate
-        return self._pace.advance(local, local + self._offset + MARGIN - 1, self._dropped, latest)
+        target = local + self._offset + MARGIN - 1
+        time = self._pace.advance(local, target, self._dropped, latest)
+        if self._guessing and self._offsets:
+            # Hurrying to make up for a bad first guess would spend all of the server's grace.
+            self._guessing = False
+            if target - self._dropped > time + 2:
+                time = self._pace.time = max(time, min(latest, target - self._dropped))
+        return time

@@ -10,9 +10,9 @@ from __future__ import annotations
 from tickwire.wire.protocol import MAX_PAYLOAD
 
 SMALLEST = 120.0  # bytes in a snapshot; a game that needs no more is never slowed
-FIRST = 200.0
+FIRST = 160.0
 CREEP = 1.025
-LEAP = 1.35
+LEAP = 1.25
 PERIOD = 0.25  # seconds between decisions, unless a queue shows
 # Seconds over the fastest round trip, besides jitter. An ack can wait a whole frame in the client.
 FRAME = 0.035
