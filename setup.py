@@ -17,6 +17,7 @@ GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
 # Cython marks the large functions that run once, at import. Optimising them only slows the install.
 GCC_FLAGS += ["-w", '-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O0")))']
 MSVC_FLAGS = ["/fp:strict"]
+SHARED = "tickwire._cython"  # Cython's own support code, which each kernel would otherwise repeat
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # C types come from the .pxd alone
@@ -56,7 +57,8 @@ def kernels() -> list[Extension]:
         for pxd in sorted(Path("src").rglob("*.pxd"))
     ]
     return cythonize(
-        modules,
+        [Extension(SHARED, []), *modules],
+        shared_utility_qualified_name=SHARED,
         build_dir="build/c",
         include_path=["src"],
         compiler_directives=DIRECTIVES,

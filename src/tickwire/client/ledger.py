@@ -33,7 +33,7 @@ class Ledger:
         """
         predicted, event = self._predicted.pop(_key(notice), (None, None))
         if predicted is not None:
-            discrete = notice.layout.width - len(notice.layout.discrete)
+            discrete = notice.layout.first_discrete
             if predicted.cells[discrete:] == notice.cells[discrete:]:
                 return
             self.cancelled.append(event)

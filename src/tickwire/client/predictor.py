@@ -126,7 +126,7 @@ def corrected(predicted: Pose, truth: Pose) -> bool:
     for id, (layout, cells) in truth.items():
         if id in predicted:
             mine = predicted[id][1]
-            blended = layout.width - 1 - len(layout.discrete)
+            blended = layout.first_discrete
             if mine[-1] == cells[-1] and mine[:blended] != cells[:blended]:
                 return True
     return False

@@ -91,7 +91,7 @@ class Timeline(Observer):
     def sent(self, connection: Any, sent: Any, packet: bytes) -> None:
         sizes = self.bytes.setdefault(self._index(), Counter())
         sizes[OVERHEAD] += len(packet)
-        for pair, bits in zip(sent.pairs, sent.sizes or (), strict=True):
+        for pair, bits in zip(sent.pairs, sent.sizes, strict=True):
             sizes[pair.layout.cls.__name__] += bits / 8
             sizes[OVERHEAD] -= bits / 8
         if span := self._span(connection.key[0]):

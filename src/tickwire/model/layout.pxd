@@ -34,13 +34,15 @@ cdef class Column:
 @cython.final
 cdef class Layout:
     cdef readonly object cls
-    cdef readonly int number, platform, width
+    cdef readonly int number, platform, width, first_discrete
     cdef readonly bint fine, exact, is_state, steps, shaped
     cdef readonly list defaults, blended, discrete, columns, located
     cdef readonly Column position
     cdef readonly double reach
     cdef readonly tuple zero
 
+    @cython.locals(place=int)
+    cdef bint differs(self, tuple cells, tuple other, int start, int end) except -1
     @cython.locals(column=Column)
     cpdef bint differs_exactly(self, tuple cells, tuple other) except -1
     @cython.locals(column=Column, x=double, y=double, z=double)

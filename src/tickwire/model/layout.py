@@ -139,6 +139,7 @@ class Layout:
             if fine or not field.owner_only:
                 self._add(field)
         self.columns = self.blended + self.discrete
+        self.first_discrete = self.width - len(self.discrete)  # among the cells
         self.located: list[Column] = [] if self.position is None else [self.position]
         self.exact = EXACT in [column.kind for column in self.discrete]
         self.is_state = issubclass(cls, State)
@@ -167,6 +168,13 @@ class Layout:
         columns = self.located or self.blended
         steps = 200 / columns[0].field.scale if columns else 1.0
         return max(steps, 4 * self.reach / (HITBOX_REACH if self.shaped else 1))
+
+    def differs(self, cells: tuple[Any, ...], other: tuple[Any, ...], start: int, end: int) -> bool:
+        """Whether any cell in a range differs."""
+        for place in range(start, end):
+            if cells[place] is not other[place] and cells[place] != other[place]:
+                return True
+        return False
 
     def differs_exactly(self, cells: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
         """Whether an exact field differs. Only those can make a record much larger."""

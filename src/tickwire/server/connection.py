@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire.server.codes import Codes
 from tickwire.server.feed import Feed
 from tickwire.server.seat import Seat
-from tickwire.server.source import Scratch
 from tickwire.server.throttle import Throttle
 from tickwire.server.twin import Sent
 from tickwire.wire import inputs
@@ -22,7 +22,7 @@ TRANSPORT_BYTES = 32
 class Connection:
     """`key` is the transport's name for it."""
 
-    def __init__(self, key: Any, seat: Seat, world: Any, scratch: Scratch, now: float) -> None:
+    def __init__(self, key: Any, seat: Seat, world: Any, codes: Codes, now: float) -> None:
         self.key = key
         self.seat = seat
         self.heard = now
@@ -36,8 +36,8 @@ class Connection:
         self._pending: list[Sent] = []
         self._first_use = 0.0
         self._header = Header()
-        self.feed = Feed()
-        self.feed.start(self, seat.peer, self._rate, scratch)
+        self.feed = Feed(world._truth, world.tick)
+        self.feed.start(self, world._rows, codes)
         self.throttle = Throttle(self._interval, now)
         self.refresh_at = 0  # the tick at which its interest is next worked out
         self.refreshed = 0

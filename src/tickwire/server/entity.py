@@ -1,4 +1,4 @@
-"""What the server keeps beside each live state: its sources, its true history and its place."""
+"""What the server keeps beside each live state: its sources and its place."""
 
 from __future__ import annotations
 
@@ -6,23 +6,25 @@ from typing import Any
 
 from tickwire.model.field import Storage
 from tickwire.model.layout import Layout
-from tickwire.server.source import Source
+from tickwire.server.source import Rows, Source
 from tickwire.simulation.rig import Rig
-from tickwire.wire import delta, track
+from tickwire.view.queries import Probe
+from tickwire.wire import delta
 from tickwire.wire.protocol import MAX_STATE_BYTES
-from tickwire.wire.track import NEVER_LATE, Sample, Track
+
+FADE = 0.99  # of its pace, at each change
+NEVER = 1 << 62
 
 
 class Entity:
     """One state in the world."""
 
-    def __init__(self, state: Storage, public: Layout, rest_after: int) -> None:
+    def __init__(self, state: Storage, public: Layout, rows: Rows, rest_after: int) -> None:
         self.state = state
         self.id = state._id
         self.owner = state._owner or 0
-        self.shared = Source(public, rest_after)
-        self.own = Source(state._layout, rest_after) if self.owner else None
-        self.history = Track(public, state._id, state._owner)
+        self.shared = Source(public, rows, rest_after)
+        self.own = Source(state._layout, rows, rest_after) if self.owner else None
         self.rig: Rig | None = None  # set if it is predicted
         self.avatar = False
         self.alive = True
@@ -32,10 +34,15 @@ class Entity:
         self.dx = self.dy = self.dz = self.speed = 0.0  # its last move
         self.snapped = 0  # the tick of its spawn or its last snap
         self.jumped = False  # whether its last change was a spawn or a snap
-        self.cell: Any = None  # in the interest grid
+        self.cell = -1  # in the interest grid
+        self.mark = 0  # the last look at the grid that found it in view already
+        self.reach = public.reach
+        self._moved = 0  # the tick of its last change
+        self._pace = 0.0  # its longest move since its last snap, faded
+        self._paced_from = 0  # the tick from which its pace accounts for where it is drawn
         self.scale = public.scale()
 
-    def gather(self, tick: int, level: Any, dt: float, keep_from: int) -> bool:
+    def gather(self, tick: int, level: Any, dt: float) -> bool:
         """Rounds the state after a change, and says whether others can tell."""
         state = self.state
         state._queued = False
@@ -46,24 +53,24 @@ class Entity:
         old = self.shared.cells
         cells = self.shared.layout.cells(state)
         platform = self.shared.layout.platform
-        if platform >= 0 and cells[platform] and self.located:
+        rides = platform >= 0 and cells[platform] != 0 and self.located
+        if rides:
             posed = level._at((tick if self.rig is None else self.rig.number) * dt, 0)
             cells = self._riding(cells, posed._offset(cells[platform]))
         if self.located:
             self._locate()
-        changed = self.shared.changed
         if not self._update(self.shared, cells, tick):
             return False
         self.jumped = not old or old[-1] != cells[-1]
-        if self.jumped:
-            self.snapped = tick
         if not old:
             self.born = tick
-            self.history.add(track.entering(self.shared.sample(tick), tick), NEVER_LATE, keep_from)
-            return True
-        if changed < tick - 1:
-            self.history.add(Sample(tick - 1, old, False, 0), NEVER_LATE, keep_from)
-        self.history.add(self.shared.sample(tick), NEVER_LATE, keep_from)
+        if self.jumped:
+            self.snapped = tick
+        self._moved = tick
+        if rides or self.jumped or self._paced_from == NEVER:
+            self._pace, self._paced_from = 0.0, NEVER if rides else tick
+        else:
+            self._pace = max(self.speed, self._pace * FADE)
         return True
 
     def _update(self, source: Source, cells: tuple[Any, ...], tick: int) -> bool:
@@ -93,6 +100,10 @@ class Entity:
         x, y, z = x - self.x, y - self.y, z - self.z
         return x * x + y * y + z * z
 
-    def end(self, tick: int) -> None:
-        """Closes its history."""
-        self.history.add(track.leaving(tick, tick), NEVER_LATE, 0)
+    def may_have_touched(self, probe: Probe, tick: int) -> bool:
+        """False only if the probe misses it wherever it has been from a tick on."""
+        if tick < self._paced_from or self.reach < 0:
+            return True
+        ticks = max(0, self._moved - tick)
+        stray = self._pace * ticks / FADE**ticks
+        return probe.may_touch(self.x, self.y, self.z, self.reach + stray)

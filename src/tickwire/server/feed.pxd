@@ -1,48 +1,63 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.server.codes cimport Codes
 from tickwire.server.entity cimport Entity
-from tickwire.server.source cimport Code, Pair, Scratch, Source
-from tickwire.server.twin cimport Sent, Twin
-from tickwire.wire cimport bits, snapshot
+from tickwire.server.source cimport Rows, Source
+from tickwire.server.twin cimport Pair, Sent, Twin
+from tickwire.wire cimport bits, snapshot, track
 from tickwire.wire.bits cimport Writer
 from tickwire.wire.track cimport Sample
 
-cdef int MAX_ENTERING, END_BITS
+cdef int MAX_ENTERING, END_BITS, STATE, BASE, PRIOR, WIDTH, HIDDEN, ENTERING, KNOWN
 cdef double OWN_WEIGHT, AVATAR_WEIGHT
 
 
+@cython.final
 cdef class Feed(Twin):
-    cdef object _connection, _waiting, _retired
     cdef readonly int64_t peer
-    cdef double _rate
-    cdef Scratch _scratch
+    cdef int64_t _retired_at
+    cdef Codes _codes
+    cdef Rows _rows
     cdef public Entity viewer
     cdef readonly bint limited
-    cdef list _active, _woken, _free, _sources, _steps
-    cdef int _slots
+    cdef list _active, _woken, _waiting, _retired, _free
+    cdef object _connection, _stream
+    cdef double _rate
 
-    cpdef start(self, object connection, int64_t peer, double rate, Scratch scratch)
+    cdef start(self, object connection, Rows rows, Codes codes)
+    cdef bint shows(self, Py_ssize_t slot) except -1
     @cython.locals(pair=Pair)
-    cpdef Pair show(self, Entity entity, int64_t since)
+    cdef show(self, Entity entity, int64_t since)
     @cython.locals(source=Source, pair=Pair)
     cdef Pair _subscribe(self, Entity entity)
-    cpdef hide(self, Pair pair, int64_t tick)
+    cdef hide(self, Pair pair, int64_t tick)
+    cdef _turn(self, Pair pair, bint shown, int64_t since)
+    @cython.locals(source=Source)
+    cdef close(self)
     @cython.locals(start=int, chosen=list)
-    cpdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)
-    @cython.locals(sample=Sample, pair=Pair, slot=int)
-    cdef bint _write(self, Writer writer, Sent sent, list pairs, int end) except -1
-    @cython.locals(bases=list, priors=list, place=Py_ssize_t, source=Source, sample=Sample, code=Code)
-    cdef bint _write_steady(self, Writer writer, Sent sent, int end) except -1
-    @cython.locals(active=list, pair=Pair, entering=int, slot=int)
+    cdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)
+    @cython.locals(codes=Codes, tick=int64_t, last=int, slot=int, source=Source, code=int64_t)
+    cdef bint _write(self, Writer writer, Sent sent, list slots, int end) except -1
+    @cython.locals(base=int64_t, prior=int64_t, code=int64_t, pair=Pair, sample=Sample, before=Sample)
+    cdef int64_t _change(self, Py_ssize_t slot, Source source, int64_t tick) except -1
+    @cython.locals(sample=Sample, code=int64_t)
+    cdef int64_t _introduce(self, Pair pair, Sent sent) except -1
+    @cython.locals(room=Py_ssize_t, slot=Py_ssize_t, active=list)
     cdef _refresh(self, int64_t tick)
+    @cython.locals(state=int64_t, source=Source, pair=Pair)
+    cdef bint _settled(self, Py_ssize_t slot) except -1
     cdef _rest(self, Pair pair, int64_t tick)
-    cdef _release(self, Pair pair, int64_t keep_from)
-    @cython.locals(pair=Pair, chosen=list, used=int, count=int, steps=int)
+    @cython.locals(count=Py_ssize_t, tick=int64_t, pair=Pair)
+    cdef _release(self, int64_t before)
+    @cython.locals(
+        pairs=list, slot=Py_ssize_t, pair=Pair, chosen=list, used=int, size=int, count=int, steps=int
+    )
     cdef list _choose(self, int64_t tick, int room, int limit)
     @cython.locals(entity=Entity, weight=double, distance=double)
     cdef double _weight(self, Pair pair) except -1
+    @cython.locals(count=int, slot=Py_ssize_t, source=Source)
+    cdef int _count_owned(self, list slots) except -1
 
 
-@cython.locals(count=int, pair=Pair)
-cdef int _count_owned(list pairs) except -1
+cdef Sample _turning(Pair pair, int64_t tick)

@@ -7,196 +7,235 @@ ones sooner, and none never.
 from __future__ import annotations
 
 import heapq
-from collections import deque
 from operator import attrgetter
 from typing import Any
 
+from tickwire.server.codes import Codes
 from tickwire.server.entity import Entity
-from tickwire.server.source import Pair, Scratch, Source
-from tickwire.server.twin import Sent, Twin
-from tickwire.wire import bits, snapshot
+from tickwire.server.slots import BASE, ENTERING, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
+from tickwire.server.source import Rows, Source
+from tickwire.server.twin import Pair, Sent, Twin
+from tickwire.wire import bits, snapshot, track
 from tickwire.wire.bits import Writer
+from tickwire.wire.track import Sample
 
 MAX_ENTERING = 512  # introductions under way at once, which bounds the work of a join
 OWN_WEIGHT = 50.0
 AVATAR_WEIGHT = 1e12
 END_BITS = 4  # the flag before the records and the mark after them
 
-_slot = attrgetter("slot")
 _priority = attrgetter("priority")
 
 
 class Feed(Twin):
     """One client's subscriptions."""
 
-    def start(self, connection: Any, peer: int, rate: float, scratch: Scratch) -> None:
+    def start(self, connection: Any, rows: Rows, codes: Codes) -> None:
         """Finishes construction."""
         self._connection = connection
-        self.peer = peer
-        self._rate = rate
-        self._scratch = scratch
+        self._stream = connection.seat.stream
+        self.peer = connection.seat.peer
+        self._rate = connection.seat.settings.tick_rate
+        self._rows = rows
+        self._codes = codes
         self.viewer: Entity | None = None  # the latest avatar with a position
         self.limited = False  # whether the last snapshot deferred anything
-        self._active: list[Pair] = []  # in order of slot; replaced, never changed
-        self._sources: list[Source] = []  # of each active pair
-        self._steps: list[int] = []  # from the slot before
-        self._woken: list[Pair] = []
-        self._waiting: deque[Pair] = deque()
-        self._retired: deque[tuple[int, Pair]] = deque()
+        self._active: list[int] = []  # slots, in order; replaced, never changed
+        self._woken: list[int] = []
+        self._waiting: list[int] = []
+        self._retired: list[tuple[int, Pair]] = []
+        self._retired_at = 0  # no later than the first one's tick
         self._free: list[int] = []
-        self._slots = 0
 
-    def show(self, entity: Entity, since: int) -> Pair:
+    def shows(self, slot: int) -> bool:
+        """Whether the slot has an entity that is in view."""
+        return self.table[WIDTH * slot + STATE] >= ENTERING
+
+    def show(self, entity: Entity, since: int) -> None:
         """Brings an entity into view, unless it is there."""
         pair: Any = self.tracks.get(entity.id)
         if pair is None:
             pair = self._subscribe(entity)
         if not pair.shown:
-            pair.turn(True, since)
-            pair.source.watchers[self._connection] = pair
+            self._turn(pair, True, max(since, pair.since))
+            pair.source.watchers[self._stream] = pair
             if pair.layout.fine:
                 pair.wake()
             elif not pair.active:
                 pair.active = True
-                self._waiting.append(pair)
-        return pair  # type: ignore[no-any-return]
+                self._waiting.append(pair.slot)
 
     def _subscribe(self, entity: Entity) -> Pair:
         source = entity.shared
         if entity.own is not None and entity.owner == self.peer:
             source = entity.own
         pair = Pair(source.layout, entity.id, entity.state._owner)
-        pair.bind(source, entity, self._woken)
+        pair.bind(source, entity, self._connection, self._woken)
         pair.avatar = entity.avatar and source.layout.fine
-        pair.slot = heapq.heappop(self._free) if self._free else self._slots
-        self._slots = max(self._slots, pair.slot + 1)
-        self.add(pair)
+        self.seat(pair, heapq.heappop(self._free) if self._free else len(self.pairs))
         return pair
 
     def hide(self, pair: Pair, tick: int) -> None:
         """Takes an entity out of view, if it is there."""
         if pair.shown:
-            pair.turn(False, tick)
-            del pair.source.watchers[self._connection]
+            self._turn(pair, False, tick)
+            del pair.source.watchers[self._stream]
             self.stirred = True
             pair.wake()
 
+    def _turn(self, pair: Pair, shown: bool, since: int) -> None:
+        pair.shown, pair.since, pair.known = shown, since, False
+        self.table[WIDTH * pair.slot + STATE] = ENTERING if shown else HIDDEN
+
     def close(self) -> None:
         """Unsubscribes from everything."""
-        for pair in self.tracks.values():
-            pair.source.watchers.pop(self._connection, None)  # type: ignore[attr-defined]
+        for source in self.sources:
+            if source is not None:
+                source.watchers.pop(self._stream, None)
 
     def write(self, writer: Writer, sent: Sent, room: int, limit: int, keep_from: int) -> None:
         """Writes records in about `room` bits, and never more than `limit`."""
         self.keep_from = keep_from
+        self._codes.begin(sent.tick)
         if self.stirred or self._woken or self._waiting:
             self._refresh(sent.tick)
-        while self._retired and self._retired[0][0] < keep_from:
-            self._release(self._retired.popleft()[1], keep_from)
+        if self._retired_at < self.oldest and self._retired:
+            self._release(min(self.oldest, keep_from))
         start = writer.size()
         writer.flag(True)
-        if self.steady(self._active):
-            self.limited = not self._write_steady(writer, sent, start + room - END_BITS)
-        else:
-            self.limited = not self._write(writer, sent, self._active, start + room - END_BITS)
+        self.limited = not self._write(writer, sent, self._active, start + room - END_BITS)
         if self.limited:
             chosen = self._choose(sent.tick, room - END_BITS, limit - END_BITS)
             writer.rewind(start)
-            writer.flag(_count_owned(chosen) == _count_owned(self._active))
+            writer.flag(self._count_owned(chosen) == self._count_owned(self._active))
             self._write(writer, sent, chosen, start + limit)
         snapshot.write_slot(writer, 0)
 
-    def _write(self, writer: Writer, sent: Sent, pairs: list[Pair], end: int) -> bool:
-        """Writes the pairs' records, and says whether they all came before bit `end`."""
-        self.catch_up()
-        sent.begin(pairs)
-        slot = -1
-        for pair in pairs:
-            sample = pair.prepare(sent.tick, self._scratch)
-            pair.code.write(writer, pair.slot - slot)
-            sent.note(sample, pair.code.size)
+    def _write(self, writer: Writer, sent: Sent, slots: list[int], end: int) -> bool:
+        """Writes the slots' records, and says whether they all came before bit `end`."""
+        sent.begin(slots)
+        codes, tick, last = self._codes, sent.tick, -1
+        for slot in slots:
+            if self.table[WIDTH * slot + STATE] == KNOWN:
+                source = self.sources[slot]
+                code = self._change(slot, source, tick)
+                if tick >= source.rests_from:
+                    sent.rests = True
+                if sent.watched:
+                    sent.note(self.pairs[slot], source.kept(tick), codes.size(code))
+            else:
+                code = self._introduce(self.pairs[slot], sent)
+            codes.write(writer, code, slot - last)
             if writer.size() > end:
                 return False
-            slot, pair.sent = pair.slot, True
+            last = slot
         return True
 
-    def _write_steady(self, writer: Writer, sent: Sent, end: int) -> bool:
-        """The same for the active pairs, reading only what all clients share."""
-        sent.begin(self._active)
-        bases, priors = self._last.samples, self._before.samples
-        for place in range(len(self._sources)):
-            source = self._sources[place]
-            sample = source.sample(sent.tick)
-            code = source.encoded(sample, bases[place], priors[place], self._scratch)
-            code.write(writer, self._steps[place])
-            sent.note(sample, code.size)
-        return writer.size() <= end
+    def _change(self, slot: int, source: Source, tick: int) -> int:
+        """The code of an entity that the client knows."""
+        base, prior = self.table[WIDTH * slot + BASE], self.table[WIDTH * slot + PRIOR]
+        code = self._codes.find(source, base, prior)
+        if code >= 0:
+            return code
+        if (base if prior < 0 else prior) < self._rows.horizon:
+            pair = self.pairs[slot]  # what is so old is from a run that has ended
+            self.complete(pair)
+            pair.baseline(base, tick, self._codes.baseline)
+        else:
+            sample = source.sample(base)
+            before = None if prior < 0 else source.sample(prior)
+            sample.serve_as_baseline(before, tick, self._codes.baseline)
+        return self._codes.change(source, base, prior)
+
+    def _introduce(self, pair: Pair, sent: Sent) -> int:
+        """The code of an entity that enters or leaves."""
+        sample = _turning(pair, sent.tick)
+        code = self._codes.turn(pair, sample)
+        pair.sent = True
+        sent.turn(pair, sample)
+        if sent.watched:
+            sent.note(pair, sample, self._codes.size(code))
+        return code
 
     def _refresh(self, tick: int) -> None:
         """Drops the pairs that have no news, and takes in those that have."""
-        self.catch_up()
         self.stirred = False
         if self._waiting:
-            entering = 0
-            for pair in self._active:
-                entering += not pair.known
-            for _ in range(min(len(self._waiting), MAX_ENTERING - entering)):
-                self._woken.append(self._waiting.popleft())
+            room = MAX_ENTERING
+            for slot in self._active:
+                room -= self.table[WIDTH * slot + STATE] != KNOWN
+            self._woken += self._waiting[: max(0, room)]
+            del self._waiting[: max(0, room)]
         active = []
-        for pair in self._active + self._woken:
-            if pair.settled():
-                self._rest(pair, tick)
+        for slot in self._active + self._woken:
+            if self._settled(slot):
+                self._rest(self.pairs[slot], tick)
             else:
-                active.append(pair)
+                active.append(slot)
         if self._woken:
             del self._woken[:]
-            active.sort(key=_slot)
-        self._active, self._sources, self._steps = active, [], []
-        slot = -1
-        for pair in active:
-            self._sources.append(pair.source)
-            self._steps.append(pair.slot - slot)
-            slot = pair.slot
+            active.sort()
+        self._active = active
+
+    def _settled(self, slot: int) -> bool:
+        """Whether the client is known to have all that there is to say."""
+        state = self.table[WIDTH * slot + STATE]
+        if state == KNOWN:
+            source: Source = self.sources[slot]
+            return self.table[WIDTH * slot + BASE] >= source.rests_from
+        pair: Pair = self.pairs[slot]
+        return state == HIDDEN and (pair.known or not pair.sent)
 
     def _rest(self, pair: Pair, tick: int) -> None:
-        pair.active = False
+        pair.active, pair.rested = False, tick
         if pair.shown:
             pair.source.asleep = True
         else:
             self._retired.append((tick, pair))
 
-    def _release(self, pair: Pair, keep_from: int) -> None:
-        """Frees the slot of an entity that no stamp can reach any more."""
-        if not (pair.shown or pair.active) and pair.since < keep_from and pair.slot >= 0:
-            self.remove(pair)
-            heapq.heappush(self._free, pair.slot)
-            pair.slot = -1
+    def _release(self, before: int) -> None:
+        """Frees the slots of entities that no stamp and no ack can reach any more."""
+        count = 0
+        for tick, pair in self._retired:
+            self._retired_at = tick
+            if tick >= before:
+                break
+            count += 1
+            if not (pair.shown or pair.active) and pair.rested == tick:
+                heapq.heappush(self._free, pair.slot)
+                self.unseat(pair)
+        del self._retired[:count]
 
-    def _choose(self, tick: int, room: int, limit: int) -> list[Pair]:
-        """The pairs whose turn it is, in order of slot."""
-        self.catch_up()
-        for pair in self._active:
+    def _choose(self, tick: int, room: int, limit: int) -> list[int]:
+        """The slots whose turn it is, in order."""
+        pairs = []
+        for slot in self._active:
+            pair = self.pairs[slot]
             pair.priority += self._weight(pair)
-        chosen: list[Pair] = []
+            pairs.append(pair)
+        chosen: list[int] = []
         used = 0
-        for pair in sorted(self._active, key=_priority, reverse=True):
-            pair.prepare(tick, self._scratch)
+        for pair in sorted(pairs, key=_priority, reverse=True):
+            if pair.shown and pair.known:
+                size = self._codes.size(self._change(pair.slot, pair.source, tick))
+            else:
+                size = self._codes.size(self._codes.turn(pair, _turning(pair, tick)))
             count = len(chosen) + 1
             # The steps between slots cost the most when they are all equal.
-            steps = count * (2 * bits.bit_length(self._slots // count + 1) + 1)
+            steps = count * (2 * bits.bit_length(len(self.pairs) // count + 1) + 1)
             # The first two may pass the budget, or a large state would never go on a thin link.
-            if used + pair.code.size + steps <= (limit if count <= 2 else room):
-                chosen.append(pair)
-                used, pair.priority = used + pair.code.size, 0.0
+            if used + size + steps <= (limit if count <= 2 else room):
+                chosen.append(pair.slot)
+                used, pair.priority = used + size, 0.0
             elif count > 2:
                 break
-        chosen.sort(key=_slot)
+        chosen.sort()
         return chosen
 
     def _weight(self, pair: Pair) -> float:
         if pair.layout.fine:
             return AVATAR_WEIGHT if pair.avatar else OWN_WEIGHT
-        entity: Entity = pair.entity
+        entity = pair.entity
         if not pair.shown or not entity.located:
             return 4.0
         weight = 1 + min(4.0, entity.speed * self._rate / entity.scale)
@@ -205,9 +244,16 @@ class Feed(Twin):
             weight /= 1 + min(8.0, distance / (4 * entity.scale))
         return weight
 
+    def _count_owned(self, slots: list[int]) -> int:
+        count = 0
+        for slot in slots:
+            source = self.sources[slot]
+            count += source.layout.fine
+        return count
 
-def _count_owned(pairs: list[Pair]) -> int:
-    count = 0
-    for pair in pairs:
-        count += pair.layout.fine
-    return count
+
+def _turning(pair: Pair, tick: int) -> Sample:
+    """The sample that tells the client of the pair's entry or exit."""
+    if pair.shown:
+        return track.entering(pair.source.sample(tick), pair.since)
+    return track.leaving(tick, pair.since)

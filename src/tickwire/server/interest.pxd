@@ -4,9 +4,10 @@ from libc.stdint cimport int64_t
 from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity
 from tickwire.server.feed cimport Feed
-from tickwire.server.source cimport Pair, Source
+from tickwire.server.source cimport Source
+from tickwire.server.twin cimport Pair
 
-cdef double HYSTERESIS
+cdef double HYSTERESIS, FAR
 cdef int AXIS_BITS
 
 
@@ -16,28 +17,35 @@ cdef class Interest:
     cdef double _radius
     cdef bint _filters
     cdef int _every, _layers
-    cdef int64_t _since
+    cdef int64_t _since, _looks
     cdef dict _grid, _everywhere
     cdef readonly list connections
 
     @cython.locals(entity=Entity)
     cpdef connect(self, Connection connection, int64_t tick)
-    @cython.locals(connection=Connection)
     cpdef changed(self, Entity entity, int64_t tick)
-    @cython.locals(source=Source, connection=Connection)
+    @cython.locals(pair=Pair, connection=Connection, owns=bint)
+    cdef _announce(self, Entity entity, int64_t tick)
+    @cython.locals(source=Source, pair=Pair, connection=Connection)
     cpdef ended(self, Entity entity, int64_t tick)
+    @cython.locals(cell=int64_t)
     cdef _place(self, Entity entity)
     cdef _lift(self, Entity entity)
-    @cython.locals(key=int64_t)
-    cdef int64_t _cell(self, Entity entity, int dx, int dy, int dz) except -1
-    @cython.locals(index=int64_t)
-    cdef int64_t _index(self, double value, int step) except -1
-    @cython.locals(viewer=Entity, dx=int, dy=int, dz=int, pair=Pair)
+    cdef int64_t _cell(self, Entity entity) except -1
+    @cython.locals(cells=double, index=int64_t)
+    cdef int64_t _index(self, double value) except? -1
+    @cython.locals(viewer=Entity, x=int64_t, y=int64_t, z=int64_t, dx=int, dy=int, dz=int)
     cpdef refresh(self, Connection connection, int64_t tick)
-    @cython.locals(entity=Entity)
-    cdef _consider_all(self, Connection connection, list entities, int64_t tick)
-    @cython.locals(viewer=Entity)
-    cdef double _range(self, Connection connection, Entity entity) except -1
+    @cython.locals(feed=Feed, slot=Py_ssize_t, entity=Entity)
+    cdef _review(self, Connection connection, int64_t tick)
+    @cython.locals(viewer=Entity, entity=Entity)
+    cdef _consider_new(self, Connection connection, list entities, int64_t tick)
+    @cython.locals(x=double, y=double, z=double)
+    cdef double _range(self, Entity viewer, Entity entity) except -1
     @cython.locals(feed=Feed, pair=Pair, shown=bint, wanted=bint)
     cdef _consider(self, Connection connection, Entity entity, int64_t tick)
     cdef bint _passes(self, Connection connection, Entity entity, Pair pair) except -1
+
+
+@cython.locals(mask=int64_t)
+cdef int64_t _key(int64_t x, int64_t y, int64_t z) noexcept

@@ -9,12 +9,13 @@ from typing import Any
 
 from tickwire.server.connection import Connection
 from tickwire.server.entity import Entity
-from tickwire.server.source import Pair
+from tickwire.server.twin import Pair
 
 HYSTERESIS = 1.15  # an entity enters at the radius, and leaves at this many radii
 REFRESH = 0.125  # seconds between looks at the grid
 DRAWN_BEHIND = 0.25  # seconds
 AXIS_BITS = 20  # cells wrap round; that only adds candidates, which distance then rejects
+FAR = 1e15  # cells; all that is further shares one
 
 
 class Interest:
@@ -31,6 +32,7 @@ class Interest:
         self._everywhere: dict[int, Entity] = {}  # what the grid does not hold
         self._layers = 0  # how many cells to look up and down: 1 once anything is in 3D
         self._since = 0  # the tick from which what is being shown is drawn
+        self._looks = 0  # at the grid
         self.connections: list[Connection] = []
 
     def connect(self, connection: Connection, tick: int) -> None:
@@ -57,10 +59,19 @@ class Interest:
             self._everywhere[entity.id] = entity
         if entity.born == tick or (entity.jumped and (self._radius or self._filters)):
             self._since = tick
-            for connection in self.connections:
-                if entity.avatar and entity.located and entity.owner == connection.feed.peer:
-                    connection.feed.viewer = entity
-                    connection.refresh_at = tick
+            self._announce(entity, tick)
+
+    def _announce(self, entity: Entity, tick: int) -> None:
+        for pair in list(entity.shared.watchers.values()):
+            connection = pair.connection
+            if self._range(connection.feed.viewer, entity) > 1:
+                self._consider(connection, entity, tick)
+        for connection in self.connections:
+            owns = entity.owner == connection.feed.peer
+            if owns and entity.avatar and entity.located:
+                connection.feed.viewer = entity
+                connection.refresh_at = tick
+            if owns or self._range(connection.feed.viewer, entity) <= 1:
                 self._consider(connection, entity, tick)
 
     def ended(self, entity: Entity, tick: int) -> None:
@@ -69,11 +80,12 @@ class Interest:
         self._lift(entity)
         for source in (entity.shared, entity.own):
             if source is not None:
-                for connection, pair in list(source.watchers.items()):
+                for pair in list(source.watchers.values()):
+                    connection = pair.connection
                     connection.feed.hide(pair, tick)
 
     def _place(self, entity: Entity) -> None:
-        cell = self._cell(entity, 0, 0, 0)
+        cell = self._cell(entity)
         if entity.cell != cell:
             self._lift(entity)
             entity.cell = cell
@@ -82,19 +94,19 @@ class Interest:
             self._layers = 1
 
     def _lift(self, entity: Entity) -> None:
-        if entity.cell is not None:
+        if entity.cell >= 0:
             self._grid[entity.cell].remove(entity)
             if not self._grid[entity.cell]:
                 del self._grid[entity.cell]
-            entity.cell = None
+            entity.cell = -1
 
-    def _cell(self, entity: Entity, dx: int, dy: int, dz: int) -> int:
-        key = self._index(entity.x, dx) << AXIS_BITS | self._index(entity.y, dy)
-        return key << AXIS_BITS | self._index(entity.z, dz)
+    def _cell(self, entity: Entity) -> int:
+        return _key(self._index(entity.x), self._index(entity.y), self._index(entity.z))
 
-    def _index(self, value: float, step: int) -> int:
-        index: int = int(value / (self._radius * HYSTERESIS) % (1 << AXIS_BITS))
-        return (index + step) & ((1 << AXIS_BITS) - 1)
+    def _index(self, value: float) -> int:
+        cells = max(-FAR, min(FAR, value / (self._radius * HYSTERESIS)))
+        index: int = int(cells)
+        return index - (cells < index)
 
     def refresh(self, connection: Connection, tick: int) -> None:
         """Brings a connection's view up to date, if it is time, before its snapshot."""
@@ -106,53 +118,65 @@ class Interest:
         moved = viewer is not None and viewer.snapped > connection.refreshed
         self._since = tick - int(DRAWN_BEHIND / self._world.dt) if moved else tick
         connection.refreshed = tick
+        self._looks += 1
+        self._review(connection, tick)
         if viewer is None:
-            for cell in self._grid.values():
-                self._consider_all(connection, cell, tick)
+            for near in self._grid.values():
+                self._consider_new(connection, near, tick)
         elif self._radius:
+            x, y, z = self._index(viewer.x), self._index(viewer.y), self._index(viewer.z)
             for dx in range(-1, 2):
                 for dy in range(-1, 2):
                     for dz in range(-self._layers, self._layers + 1):
-                        near = self._grid.get(self._cell(viewer, dx, dy, dz))
-                        if near is not None:
-                            self._consider_all(connection, near, tick)
+                        cell = self._grid.get(_key(x + dx, y + dy, z + dz))
+                        if cell is not None:
+                            self._consider_new(connection, cell, tick)
         if self._filters:
-            self._consider_all(connection, list(self._everywhere.values()), tick)
-        pairs: Any = connection.feed.tracks.values()
-        for pair in pairs:
-            if pair.mark == tick or pair.layout.fine:
-                continue
-            if self._filters or pair.layout.position is not None:
-                connection.feed.hide(pair, tick)
+            self._consider_new(connection, list(self._everywhere.values()), tick)
 
-    def _consider_all(self, connection: Connection, entities: list[Entity], tick: int) -> None:
+    def _review(self, connection: Connection, tick: int) -> None:
+        """Marks what is in view, and hides what should no longer be."""
+        feed = connection.feed
+        for slot in range(len(feed.entities)):
+            if feed.shows(slot):
+                entity = feed.entities[slot]
+                entity.mark = self._looks
+                if self._filters or self._range(feed.viewer, entity) > HYSTERESIS * HYSTERESIS:
+                    self._consider(connection, entity, tick)
+
+    def _consider_new(self, connection: Connection, entities: list[Entity], tick: int) -> None:
+        viewer = connection.feed.viewer
         for entity in entities:
-            if self._range(connection, entity) <= HYSTERESIS * HYSTERESIS:
+            if entity.mark != self._looks and self._range(viewer, entity) <= 1:
                 self._consider(connection, entity, tick)
 
-    def _range(self, connection: Connection, entity: Entity) -> float:
+    def _range(self, viewer: Entity | None, entity: Entity) -> float:
         """The squared distance in radii; 0 where distance does not count."""
-        viewer = connection.feed.viewer
         if viewer is None or not self._radius or not entity.located:
             return 0.0
-        return entity.distance_squared(viewer.x, viewer.y, viewer.z) / (self._radius * self._radius)
+        x, y, z = viewer.x - entity.x, viewer.y - entity.y, viewer.z - entity.z
+        return (x * x + y * y + z * z) / (self._radius * self._radius)
 
     def _consider(self, connection: Connection, entity: Entity, tick: int) -> None:
-        """Shows the entity and marks it, if it is of interest."""
+        """Shows the entity if it is of interest, and hides it if not."""
         feed = connection.feed
         pair: Any = feed.tracks.get(entity.id)
         shown = pair is not None and pair.shown
         if entity.owner != feed.peer:
-            wanted = self._range(connection, entity) <= (HYSTERESIS * HYSTERESIS if shown else 1)
+            wanted = self._range(feed.viewer, entity) <= (HYSTERESIS * HYSTERESIS if shown else 1)
             if not wanted or (self._filters and not self._passes(connection, entity, pair)):
                 if shown:
                     feed.hide(pair, tick)
                 return
         if not shown:
-            pair = feed.show(entity, max(self._since, entity.snapped, pair.since if pair else 0))
-        pair.mark = tick
+            feed.show(entity, max(self._since, entity.snapped))
 
     def _passes(self, connection: Connection, entity: Entity, pair: Pair | None) -> bool:
         if self._visible is not None and not self._visible(connection.seat.peer, entity.state):
             return False
         return self._sight is None or bool(self._sight.may_see(connection, entity, pair))
+
+
+def _key(x: int, y: int, z: int) -> int:
+    mask = (1 << AXIS_BITS) - 1
+    return ((x & mask) << AXIS_BITS | y & mask) << AXIS_BITS | z & mask

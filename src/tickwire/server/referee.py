@@ -94,12 +94,12 @@ class Referee:
 
     def _wild_guess(self, seen: Seen, drawn: Any) -> bool:
         """Whether the client drew the victim, for lack of data, far from where they were."""
-        track = seen._replica.tracks[drawn._id]
+        track = seen._replica.around(seen._replica.tracks[drawn._id], seen._moment)
         self._drawn.sample(track, seen._moment, [])
         if not self._drawn.guessed:
             return False
         moment = Moment(seen._moment.time, self._world.tick, seen._moment.level)
-        true = self._true.state(self._world._history.tracks[drawn._id], moment)
+        true = self._world._truly(drawn._id, moment)
         if true is None:
             true = self._world._find(drawn._id)
         return bool(true.position.distance_to(drawn.position) > MAX_GUESS * drawn.radius)

@@ -10,11 +10,11 @@ from typing import Any
 
 from tickwire.model.peer import Peer, plain_text
 from tickwire.model.status import Status
+from tickwire.server.codes import Codes
 from tickwire.server.connection import Connection
 from tickwire.server.interest import Interest
 from tickwire.server.referee import Referee
 from tickwire.server.seat import Seat, new_seat
-from tickwire.server.source import Scratch
 from tickwire.server.stamps import StampGuard
 from tickwire.server.watch import Observer
 from tickwire.server.world import World
@@ -69,7 +69,7 @@ class Roster:
         self._by_token: dict[str, Seat] = {}
         self._goodbyes: dict[Hashable, tuple[float, bytes]] = {}
         self._kicked: dict[str, tuple[float, str]] = {}  # by token, in case the goodbye is lost
-        self._scratch = Scratch()
+        self._codes = Codes()
         self._last_peer = 0
         self._greeted: set[Hashable] = set()
 
@@ -117,7 +117,7 @@ class Roster:
             if seat.connection is not None:
                 self.drop(seat, Status.RECONNECTING, "replaced by a newer connection", now)
             seat.attempt, seat.guard = hello.attempt, StampGuard(seat.settings)
-        connection = Connection(key, seat, self._world, self._scratch, now)
+        connection = Connection(key, seat, self._world, self._codes, now)
         self.connections[key] = seat.connection = connection
         self._interest.connect(connection, self._world.tick)
 

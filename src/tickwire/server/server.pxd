@@ -9,6 +9,7 @@ from tickwire.server.interest cimport Interest
 from tickwire.server.seat cimport Seat
 from tickwire.wire.bits cimport Writer
 from tickwire.wire.messages cimport Notice
+from tickwire.wire.stream cimport Stream
 
 cdef int INPUTS, MAX_PAYLOAD, TIMED
 cdef double MAX_BEHIND
@@ -30,9 +31,9 @@ cdef class Server:
     @cython.locals(seat=Seat, notice=Notice)
     cdef _run_tick(self, double now)
     cdef _read_messages(self, Seat seat)
-    @cython.locals(entities=dict, entity=Entity, notice=Notice, connection=Connection, message=bytes)
+    @cython.locals(entities=dict, entity=Entity, notice=Notice, stream=Stream, message=bytes)
     cdef _publish(self, list events)
     @cython.locals(entities=dict, changes=list, dt=double, state=Storage, entity=Entity)
     cdef list _gather(self)
-    @cython.locals(outbox=list, connection=Connection, sent=Sent)
+    @cython.locals(outbox=list, horizon=int64_t, connection=Connection, sent=Sent)
     cdef _write_snapshots(self, double now)

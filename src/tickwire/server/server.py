@@ -219,8 +219,8 @@ class Server:
             ):  # it came and went within this tick
                 entity = entities.get(entity.rig.avatar, entity)
             message = notice.encode(TIMED, self._tick)
-            for connection in entity.shared.watchers:
-                connection.seat.stream.push(message)
+            for stream in entity.shared.watchers:
+                stream.push(message)
         for entity in world._ended:
             self._interest.ended(entity, self._tick)
         for observer in self.observers:
@@ -234,23 +234,25 @@ class Server:
         changed = []
         for state in changes:
             entity = entities[state._id]
-            if entity.alive and entity.gather(self._tick, level, dt, self._keep_from):
+            if entity.alive and entity.gather(self._tick, level, dt):
                 changed.append(entity)
         changes.clear()
         return changed
 
     def _write_snapshots(self, now: float) -> None:
         outbox, doors = self.roster.outbox, self.world._doors
+        horizon = self._keep_from
         for connection in self._interest.connections:
+            horizon = min(horizon, connection.feed.oldest)
             if connection.due(self._tick):
                 self._interest.refresh(connection, self._tick)
                 sent = Sent(self._tick, now, doors)
-                if self.observers:
-                    sent.sizes = []
+                sent.watched = bool(self.observers)
                 packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
                 outbox.append((connection.key, packet))
                 for observer in self.observers:
                     observer.sent(connection, sent, packet)
+        self.world._rows.forget(horizon, self._tick)
 
     def _visible(self, peer: Any, state: Any) -> Any:
         return self._hook("visible", peer, state)

@@ -2,66 +2,43 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.layout cimport Layout
-from tickwire.wire cimport snapshot, track
-from tickwire.wire.bits cimport Writer
-from tickwire.wire.delta cimport Baseline
-from tickwire.wire.track cimport Sample, Track
+from tickwire.wire cimport track
+from tickwire.wire.track cimport Sample
 
-
-cdef int CHUNK
+cdef int FROM, WOKE, EARLIER, CELLS, KEPT
 
 
 @cython.final
-cdef class Code:
-    cdef readonly int size
-    cdef int64_t base, prior, number
-    cdef Code following
-    cdef bytes data
+cdef class Rows:
+    cdef readonly int64_t mask, horizon
+    cdef int64_t _start, _end
+    cdef int64_t[::1] data
+    cdef object _array, _marks
 
-    cdef int write(self, Writer writer, int step) except -1
-
-
-@cython.final
-cdef class Scratch:
-    cdef Writer writer
-    cdef Baseline base
-
-    @cython.locals(code=Code)
-    cdef Code code(self)
+    cdef int64_t reserve(self, int64_t size) except -1
+    cpdef forget(self, int64_t horizon, int64_t tick)
 
 
 @cython.final
 cdef class Source:
+    cdef int64_t coded, code
+    cdef readonly int64_t rests_from, changed
     cdef readonly Layout layout
     cdef readonly tuple cells
-    cdef readonly int64_t changed
+    cdef Rows _rows
+    cdef int64_t _rest_after, _woke, _row, _found, _found_from, _held_from
+    cdef bint asleep
     cdef readonly dict watchers
-    cdef public bint asleep
-    cdef int64_t _rest_after, _woke
-    cdef Sample _sample
+    cdef list _held, _kept
 
-    @cython.locals(pair=Pair)
+    @cython.locals(old=tuple, layout=Layout)
     cpdef bint update(self, tuple cells, int64_t tick) except -1
+    @cython.locals(rows=Rows, count=int, row=int64_t, mask=int64_t, place=int)
+    cdef _write_row(self)
+    cdef _hold(self, int64_t tick)
+    @cython.locals(rows=Rows, mask=int64_t, row=int64_t, cells=list, place=int, rests=bint)
     cpdef Sample sample(self, int64_t tick)
-    @cython.locals(prior_tick=int64_t, first=Code, code=Code)
-    cdef Code encoded(self, Sample sample, Sample base, Sample prior, Scratch scratch)
-
-
-cdef class Pair(Track):
-    cdef public bint shown, known, active, sent
-    cdef public int64_t base_tick
-    cdef readonly Source source
-    cdef public Sample base, prior
-    cdef readonly Code code
-    cdef public double priority
-    cdef public int64_t filed, since, mark, seen
-    cdef readonly object entity
-    cdef list _woken
-
-    cdef bind(self, Source source, object entity, list woken)
-    cdef turn(self, bint shown, int64_t since)
-    cdef wake(self)
-    cdef bint settled(self) noexcept
-    cdef void accept(self, Sample sample) noexcept
+    @cython.locals(place=Py_ssize_t)
+    cdef tuple _held_at(self, int64_t tick)
     @cython.locals(sample=Sample)
-    cdef Sample prepare(self, int64_t tick, Scratch scratch)
+    cpdef Sample kept(self, int64_t tick)

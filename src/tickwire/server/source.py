@@ -1,167 +1,140 @@
-"""An entity as a stream of samples (`Source`), and one client's subscription to it (`Pair`).
+"""An entity's cells over time (`Source`), kept in a ring of integers that all share (`Rows`).
 
-A pair is active only while its client may lack the current cells, so an entity at rest costs
-nothing. Clients whose baselines are the same share one encoding of each sample.
+Old cells kept as objects would lie all over memory, and reading and freeing them would cost more
+than all the encoding. So each change appends the blended cells that it replaces to the ring, and
+a `Sample` is made from those only when one is needed. An entity at rest writes nothing.
 """
 
 from __future__ import annotations
 
+from array import array
+from collections import deque
 from typing import Any
 
 from tickwire.model.layout import Layout
-from tickwire.wire import snapshot, track
-from tickwire.wire.bits import Writer
-from tickwire.wire.delta import Baseline
-from tickwire.wire.protocol import CHUNK
-from tickwire.wire.track import Sample, Track
+from tickwire.wire import track
+from tickwire.wire.track import Sample
+
+# A row: the tick from which its cells held, the source's `woke` then, and its row before.
+FROM = 0
+WOKE = 1
+EARLIER = 2
+CELLS = 3
+
+KEPT = 128  # samples of one source that tracks can share; a power of two
 
 
-class Code:
-    """One encoding of a sample, for the baseline made of the samples at two ticks."""
-
-    def __init__(self) -> None:
-        self.size = 0  # bits
-        self.number = 0  # the bits as a number, if they are few
-        self.data = b""  # or else as bytes
-        self.base = self.prior = -1
-        self.following: Code | None = None
-
-    def write(self, writer: Writer, step: int) -> None:
-        """Copies the bits, after the step to their slot."""
-        if step == 1 and self.size < CHUNK:
-            writer.bits(self.number * 2 + 1, self.size + 1)  # that step is the single bit 1
-        elif self.size <= CHUNK:
-            snapshot.write_slot(writer, step)
-            writer.bits(self.number, self.size)
-        else:
-            snapshot.write_slot(writer, step)
-            writer.append(self.data, self.size)
-
-
-class Scratch:
-    """Where records are encoded. A server has one."""
+class Rows:
+    """A place in the ring only ever grows, and is wrapped by `mask` on use."""
 
     def __init__(self) -> None:
-        self.writer = Writer()
-        self.base = Baseline()
+        self.data = self._array = array("q", bytes(8 * 1024))
+        self.mask = len(self._array) - 1
+        self.horizon = -1  # the oldest tick for which every source has its cells
+        self._start = self._end = 0
+        self._marks: deque[tuple[int, int]] = deque()  # a tick, and where its rows end
 
-    def code(self) -> Code:
-        """What the writer holds."""
-        code = Code.__new__(Code)
-        code.size = self.writer.size()
-        code.number = self.writer.number() if code.size <= CHUNK else 0
-        code.data = self.writer.finish() if code.size > CHUNK else b""
-        return code
+    def reserve(self, size: int) -> int:
+        """The place for a new row."""
+        self._end += size
+        while self._end - self._start > self.mask:
+            self.data = self._array = self._array * 2  # either half serves any old place
+            self.mask = len(self._array) - 1
+        return self._end - size
+
+    def forget(self, horizon: int, tick: int) -> None:
+        """Frees what is needed only for ticks before `horizon`. Call it at the end of `tick`."""
+        self.horizon = max(self.horizon, horizon)
+        self._marks.append((tick, self._end))
+        while self._marks and self._marks[0][0] <= horizon:
+            self._start = self._marks.popleft()[1]
 
 
 class Source:
     """An entity's cells in one layout: everyone's, or its owner's."""
 
-    def __init__(self, layout: Layout, rest_after: int) -> None:
+    def __init__(self, layout: Layout, rows: Rows, rest_after: int) -> None:
         self.layout = layout
         self.cells: tuple[Any, ...] = ()
         self.changed = 0
-        self.watchers: dict[Any, Pair] = {}  # by connection
+        self.rests_from = 0  # unless it changes again
+        self.coded = self.code = -1  # the tick of its newest record, and where `Codes` has that
+        self.watchers: dict[Any, Any] = {}  # the pair of each client's stream
         self.asleep = False  # whether some watcher has stopped looking
+        self._rows = rows
         self._rest_after = rest_after
         self._woke = 0
-        self._sample: Sample | None = None
+        self._row = self._found = self._found_from = -1  # its newest row, and the last one read
+        # Discrete fields seldom change, and may be any object: (until this tick, cells with them).
+        self._held: list[tuple[int, tuple[Any, ...]]] = []
+        self._held_from = -1
+        self._kept: list[Sample | None] | None = None
 
     def update(self, cells: tuple[Any, ...], tick: int) -> bool:
         """Takes the cells at a tick, and says whether they are new."""
-        if cells == self.cells:
-            return False
-        if self.cells and tick - self.changed > self._rest_after:
-            self._woke = tick - 1
-        self.cells, self.changed, self._sample = cells, tick, None
+        old = self.cells
+        if old:
+            layout = self.layout
+            if layout.differs(cells, old, layout.first_discrete, layout.width):
+                self._hold(tick)
+            elif not layout.differs(cells, old, 0, layout.first_discrete):
+                return False
+            self._write_row()
+            if tick > self.rests_from:
+                self._woke = tick - 1
+        self.cells, self.changed, self.rests_from = cells, tick, tick + self._rest_after
         if self.asleep:
             self.asleep = False
             for pair in self.watchers.values():
                 pair.wake()
         return True
 
+    def _write_row(self) -> None:
+        rows, count = self._rows, self.layout.first_discrete
+        row = rows.reserve(CELLS + count)
+        mask = rows.mask
+        rows.data[(row + FROM) & mask] = self.changed
+        rows.data[(row + WOKE) & mask] = self._woke
+        rows.data[(row + EARLIER) & mask] = self._row
+        for place in range(count):
+            rows.data[(row + CELLS + place) & mask] = self.cells[place]
+        self._row = row
+
+    def _hold(self, tick: int) -> None:
+        while self._held and self._held[0][0] <= self._rows.horizon:
+            del self._held[0]
+        self._held.append((tick, self.cells))
+        self._held_from = tick
+
     def sample(self, tick: int) -> Sample:
-        """The shared sample for the running tick."""
-        if self._sample is None or self._sample.tick != tick:
-            rests = tick - self.changed >= self._rest_after
-            self._sample = Sample(tick, self.cells, rests, self._woke)
-        return self._sample
+        """The entity at a tick of its life, from the horizon on or from its last change on."""
+        if tick >= self.changed:
+            return track.sampled(tick, self.cells, tick >= self.rests_from, self._woke)
+        rows = self._rows
+        if tick < rows.horizon:
+            raise LookupError(f"tick {tick} is forgotten")
+        mask = rows.mask
+        row = self._found if tick < self._found_from else self._row
+        while rows.data[(row + FROM) & mask] > tick:
+            row = rows.data[(row + EARLIER) & mask]
+        self._found, self._found_from = row, rows.data[(row + FROM) & mask]
+        cells = list(self.cells if tick >= self._held_from else self._held_at(tick))
+        for place in range(self.layout.first_discrete):
+            cells[place] = rows.data[(row + CELLS + place) & mask]
+        rests = tick >= self._found_from + self._rest_after
+        return track.sampled(tick, tuple(cells), rests, rows.data[(row + WOKE) & mask])
 
-    def encoded(self, sample: Sample, base: Sample, prior: Sample | None, scratch: Scratch) -> Code:
-        """The record for a sample, against a client's last two. It is made once for all."""
-        prior_tick = -1 if prior is None or base.enters else prior.tick
-        first: Code | None = sample.codes
-        code = first
-        while code is not None:
-            if code.base == base.tick and code.prior == prior_tick:
-                return code
-            code = code.following
-        scratch.writer.clear()
-        base.serve_as_baseline(prior, sample.tick, scratch.base)
-        snapshot.write_change(scratch.writer, self.layout, sample, base.tick, scratch.base)
-        code = sample.codes = scratch.code()
-        code.base, code.prior, code.following = base.tick, prior_tick, first
-        return code
+    def _held_at(self, tick: int) -> tuple[Any, ...]:
+        place = len(self._held) - 1
+        while place and self._held[place - 1][0] > tick:
+            place -= 1
+        return self._held[place][1]
 
-
-class Pair(Track):
-    """The server's twin of a client's track, and what it still has to send for it."""
-
-    def bind(self, source: Source, entity: Any, woken: list[Pair]) -> None:
-        """Finishes construction. `woken` is where it puts itself when it has news."""
-        self.source = source
-        self.entity = entity
-        self._woken = woken
-        self.shown = False
-        self.since = 0  # when it last came into view, or left it
-        self.known = False  # whether the client has acknowledged that
-        self.active = False
-        self.sent = False  # whether the client may ever have heard of it
-        self.priority = 0.0
-        self.mark = 0  # the last tick at which it was found to be of interest
-        self.seen = 0  # and to be in sight
-        self.base: Sample | None = None  # the last two samples that the client accepted
-        self.prior: Sample | None = None
-        self.base_tick = -1
-        self.filed = -1  # the tick up to which accepted samples are in the track
-        self.code = Code()
-
-    def turn(self, shown: bool, since: int) -> None:
-        """Begins or ends a stay in the client's view."""
-        self.shown, self.since, self.known = shown, since, False
-
-    def wake(self) -> None:
-        """Asks to be sent."""
-        if not self.active:
-            self.active = True
-            self._woken.append(self)
-
-    def settled(self) -> bool:
-        """Whether the client is known to have all that there is to say."""
-        if not self.shown:
-            return self.known or not self.sent
-        if not self.known or self.base is None:
-            return False
-        return self.base.rests and self.base_tick >= self.source.changed
-
-    def accept(self, sample: Sample) -> None:
-        """Makes a sample that the client accepted the baseline."""
-        if sample.since == self.since and (sample.enters if self.shown else sample.gone):
-            self.known = True
-        self.prior, self.base, self.base_tick = self.base, sample, sample.tick
-
-    def prepare(self, tick: int, scratch: Scratch) -> Sample:
-        """This tick's sample, with its encoding in `code`."""
-        if self.shown and self.known and self.base is not None:
-            sample = self.source.sample(tick)
-            self.code = self.source.encoded(sample, self.base, self.prior, scratch)
-            return sample
-        scratch.writer.clear()
-        if self.shown:
-            sample = track.entering(self.source.sample(tick), self.since)
-            snapshot.write_entry(scratch.writer, self, sample, scratch.base)
-        else:
-            sample = track.leaving(tick, self.since)
-            snapshot.write_exit(scratch.writer, sample)
-        self.code = scratch.code()
+    def kept(self, tick: int) -> Sample:
+        """The same as `sample`, for a track to keep: all that ask get one object."""
+        if self._kept is None:
+            self._kept = [None] * KEPT
+        sample = self._kept[tick & (KEPT - 1)]
+        if sample is None or sample.tick != tick:
+            sample = self._kept[tick & (KEPT - 1)] = self.sample(tick)
         return sample

@@ -1,46 +1,80 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire.server.source cimport Pair
+from tickwire.server.entity cimport Entity
+from tickwire.server.source cimport Source
+from tickwire.view.queries cimport Probe
 from tickwire.view.replica cimport Replica
+from tickwire.view.sampler cimport Moment, Sampler
 from tickwire.wire.track cimport Sample, Track
 
-cdef int KEEP_BEFORE
-cdef double NEVER_LATE
+cdef int KEEP_BEFORE, STATE, BASE, PRIOR, CALM, WIDTH, FREE, HIDDEN, KNOWN
 cdef list _NOTHING
+
+
+@cython.final
+cdef class Pair(Track):
+    cdef public bint shown, known, active, sent
+    cdef readonly Source source
+    cdef readonly Entity entity
+    cdef public double priority
+    cdef public int64_t filed, since, seen, rested
+    cdef object connection
+    cdef list _woken
+
+    cdef bind(self, Source source, Entity entity, object connection, list woken)
+    cpdef wake(self)
 
 
 @cython.final
 cdef class Sent:
     cdef readonly int64_t tick
-    cdef readonly double time, first_use
+    cdef readonly double time
+    cdef int size
+    cdef bint rests, watched
+    cdef list slots, turns
     cdef readonly object doors
-    cdef public int size
-    cdef readonly bint plain
-    cdef readonly list pairs, samples
-    cdef public list sizes
+    cdef readonly list pairs, samples, sizes
 
-    cdef begin(self, list pairs)
-    cdef int note(self, Sample sample, int size) except -1
+    cdef begin(self, list slots)
+    cdef turn(self, Pair pair, Sample sample)
+    cdef note(self, Pair pair, Sample sample, int size)
 
 
 cdef class Twin(Replica):
-    cdef bint stirred, _behind
-    cdef int64_t keep_from
-    cdef list _accepted
-    cdef Sent _last, _before
+    cdef bint stirred
+    cdef int64_t keep_from, oldest, _first, _count, _last
+    cdef double _calm
+    cdef list pairs, sources, entities, _last_slots
+    cdef Sampler _sampler
+    cdef int64_t[::1] table
+    cdef object _table, _log_array
+    cdef double[::1] _log
 
-    @cython.locals(last=Sent, before=Sent)
-    cdef bint steady(self, list pairs) noexcept
-    @cython.locals(log=list)
-    cpdef accept(self, Sent sent, double first_use)
-    @cython.locals(place=Py_ssize_t, pair=Pair, sample=Sample)
-    cdef _accept_each(self, Sent sent)
-    @cython.locals(place=Py_ssize_t, pair=Pair)
-    cdef catch_up(self)
-    @cython.locals(pair=Pair, oldest=int64_t, sample=Sample, place=Py_ssize_t, sent=Sent)
-    cpdef complete(self, Track track)
-
-
-@cython.locals(place=Py_ssize_t)
-cdef Py_ssize_t _place(list pairs, Pair pair) except -1
+    @cython.locals(at=Py_ssize_t)
+    cdef seat(self, Pair pair, Py_ssize_t slot)
+    @cython.locals(slot=Py_ssize_t)
+    cdef unseat(self, Pair pair)
+    @cython.locals(
+        tick=int64_t, last=int64_t, pair=Pair, sample=Sample, slot=Py_ssize_t, at=Py_ssize_t,
+        base=int64_t,
+    )
+    cdef accept(self, Sent sent, double first_use)
+    @cython.locals(at=Py_ssize_t)
+    cdef _accept_turn(self, Pair pair, Sample sample, double first_use)
+    @cython.locals(calm=int64_t)
+    cdef _begin_run(self, Pair pair, Sample sample, double first_use)
+    @cython.locals(at=Py_ssize_t)
+    cdef _note(self, int64_t tick, double first_use)
+    cdef Py_ssize_t _place(self, int64_t entry) except -1
+    cdef int64_t _tick_of(self, int64_t entry) except? -1
+    @cython.locals(base=int64_t, entry=int64_t, samples=list)
+    cpdef complete(self, Pair pair)
+    @cython.locals(entry=int64_t)
+    cdef int64_t _before(self, Moment moment) except -2
+    @cython.locals(at=Py_ssize_t)
+    cdef bint _runs(self, Py_ssize_t slot, int64_t tick) except -1
+    @cython.locals(entry=int64_t, tick=int64_t, found=list, slot=Py_ssize_t, entity=Entity)
+    cpdef list in_reach(self, Probe probe, Moment moment)
+    @cython.locals(pair=Pair, entry=int64_t, later=Sample, part=Track)
+    cpdef Track around(self, Track track, Moment moment)

@@ -1,125 +1,242 @@
 """The server's twin of one client's replica, built from the snapshots that the client acknowledged.
 
-Touching every entity's track at every ack would cost more than all the encoding. So while an
-entity is in every snapshot, its samples stay in the log of those, and reach its track only if a
-query needs them. And while the snapshots all hold the same moving entities, which is *steady*,
-not even their baselines are updated: the last two snapshots are the baselines.
+Adding to every entity's track at every ack would cost more than all the encoding. So while an
+entity is in one accepted snapshot after another, a *run*, only the ticks of its last two samples
+are noted, in a flat table. The samples are *filed* in its track when the run ends, or when a query
+needs more than the two round its moment.
 """
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
-from tickwire.server.source import Pair
+from tickwire.server.entity import Entity
+from tickwire.server.slots import BASE, CALM, FREE, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
+from tickwire.server.source import Source
+from tickwire.view.queries import Probe
 from tickwire.view.replica import Replica
-from tickwire.wire.track import KEEP_BEFORE, NEVER_LATE, Sample, Track
+from tickwire.view.sampler import Moment, Sampler
+from tickwire.wire.track import KEEP_BEFORE, Sample, Track
 
 _NOTHING: list[Any] = []
 
 
+class Pair(Track):
+    """The server's twin of a client's track, and what it still has to send for it."""
+
+    def bind(self, source: Source, entity: Entity, connection: Any, woken: list[int]) -> None:
+        """Finishes construction. `woken` is where it puts its slot when it has news."""
+        self.source = source
+        self.entity = entity
+        self.connection = connection
+        self._woken = woken
+        self.shown = False
+        self.since = 0  # when it last came into view, or left it
+        self.known = False  # whether the client has acknowledged that
+        self.active = False  # whether the client may lack its current cells
+        self.rested = 0  # the tick at which it last stopped being active
+        self.sent = False  # whether the client may ever have heard of it
+        self.priority = 0.0
+        self.seen = 0  # the last tick at which it was found to be in sight
+        self.filed = -1  # the tick up to which accepted samples are in the track
+
+    def wake(self) -> None:
+        """Asks to be sent."""
+        if not self.active:
+            self.active = True
+            self._woken.append(self.slot)
+
+
 class Sent:
-    """One snapshot. It holds only references to shared samples, and its lists never change."""
+    """One snapshot. Its lists are shared, and never change once it is written."""
 
     def __init__(self, tick: int, time: float, doors: Any) -> None:
         self.tick = tick
         self.time = time
         self.doors = doors
         self.size = 0  # bytes
-        self.first_use = 0.0  # known once it is acknowledged
-        self.pairs: list[Pair] = _NOTHING  # in order of slot
-        self.samples: list[Sample] = _NOTHING  # one for each pair
-        self.plain = True  # whether no sample enters, rests or leaves
-        self.sizes: list[int] | None = None  # each record's bits, kept only for observers
+        self.slots: list[int] = _NOTHING  # of its records, in order
+        self.turns: list[tuple[Pair, Sample]] = _NOTHING  # those that enter or leave
+        self.rests = False  # whether any of the others rests
+        # Kept only for observers: each record's pair, sample and bits.
+        self.watched = False
+        self.pairs: list[Pair] = _NOTHING
+        self.samples: list[Sample] = _NOTHING
+        self.sizes: list[int] = _NOTHING
 
-    def begin(self, pairs: list[Pair]) -> None:
-        """Starts, or starts again, to note a sample for each of these pairs."""
-        self.pairs, self.samples, self.plain = pairs, [], True
-        if self.sizes is not None:
-            self.sizes = []
+    def begin(self, slots: list[int]) -> None:
+        """Starts, or starts again, to note the records for these slots."""
+        self.slots, self.turns, self.rests = slots, _NOTHING, False
+        if self.watched:
+            self.pairs, self.samples, self.sizes = [], [], []
 
-    def note(self, sample: Sample, size: int) -> None:
-        """Notes the next pair's record."""
+    def turn(self, pair: Pair, sample: Sample) -> None:
+        """Notes a record that enters or leaves."""
+        if self.turns is _NOTHING:
+            self.turns = []
+        self.turns.append((pair, sample))
+
+    def note(self, pair: Pair, sample: Sample, size: int) -> None:
+        """Notes any record for observers."""
+        self.pairs.append(pair)
         self.samples.append(sample)
-        if sample.enters or sample.rests or sample.gone:
-            self.plain = False
-        if self.sizes is not None:
-            self.sizes.append(size)
+        self.sizes.append(size)
 
 
 class Twin(Replica):
-    """Its tracks are `Pair`s."""
+    """Its tracks are `Pair`s. `sampler` says how long an ease lasts."""
 
-    def __init__(self) -> None:
+    def __init__(self, sampler: Sampler, tick: int) -> None:
         Replica.__init__(self)
         self.stirred = False  # whether a pair that is being sent may have settled
         self.keep_from = 0  # the oldest tick that a stamp can reach
-        self._accepted: list[Sent] = []
-        self._last = self._before = Sent(-1, 0.0, 0)
-        self._behind = False  # whether the pairs in `_last` have older baselines than it
+        self.oldest = tick  # the oldest tick from which it may still need a sample
+        self.table = self._table = array("q", bytes(8 * WIDTH * 16))
+        self.pairs: list[Any] = []  # these three are by slot
+        self.sources: list[Any] = []
+        self.entities: list[Any] = []
+        self._sampler = sampler
+        # A ring of the tick and the first use of each accepted snapshot.
+        self._log = self._log_array = array("d", bytes(8 * 2 * 32))
+        self._first = self._count = 0
+        self._last = -1  # the newest one's tick, and its slots
+        self._last_slots: list[int] = _NOTHING
+        self._calm = 0.0  # the drawn time by which all that came late within a run has eased
 
-    def steady(self, pairs: list[Pair]) -> bool:
-        """Whether the last two accepted snapshots held just these pairs, all moving."""
-        last, before = self._last, self._before
-        return pairs is last.pairs and pairs is before.pairs and last.plain and before.plain
+    def seat(self, pair: Pair, slot: int) -> None:
+        """Gives a new pair a free slot, or the next."""
+        if slot == len(self.pairs):
+            self.pairs.append(None)
+            self.sources.append(None)
+            self.entities.append(None)
+            if WIDTH * slot == len(self.table):
+                self.table = self._table = self._table * 2
+        pair.slot = slot
+        self.pairs[slot], self.sources[slot], self.entities[slot] = pair, pair.source, pair.entity
+        at = WIDTH * slot
+        self.table[at + STATE] = HIDDEN
+        self.table[at + BASE] = self.table[at + PRIOR] = self.table[at + CALM] = -1
+        self.add(pair)
+
+    def unseat(self, pair: Pair) -> None:
+        """Forgets a pair, and frees its slot."""
+        slot = pair.slot
+        self.pairs[slot] = self.sources[slot] = self.entities[slot] = None
+        self.table[WIDTH * slot + STATE] = FREE
+        self.remove(pair)
+        pair.slot = -1
 
     def accept(self, sent: Sent, first_use: float) -> None:
         """Applies a snapshot that the client has acknowledged."""
-        sent.first_use = first_use
-        if sent.plain and self.steady(sent.pairs):
-            self._behind = True
-        else:
-            self.catch_up()
-            self._accept_each(sent)
-        self._before, self._last = self._last, sent
-        log = self._accepted
-        log.append(sent)
-        while len(log) > KEEP_BEFORE:
-            sent = log[KEEP_BEFORE]
-            if sent.tick > self.keep_from:
+        tick, last = sent.tick, self._last
+        if sent.turns is not _NOTHING:
+            for pair, sample in sent.turns:
+                self._accept_turn(pair, sample, first_use)
+        for slot in sent.slots:
+            at = WIDTH * slot
+            base = self.table[at + BASE]
+            if base != tick:
+                if base != last:
+                    pair = self.pairs[slot]
+                    self._begin_run(pair, pair.source.kept(tick), first_use)
+                self.table[at + PRIOR], self.table[at + BASE] = base, tick
+        if sent.slots is not self._last_slots:
+            for slot in self._last_slots:
+                if self.table[WIDTH * slot + BASE] == last:
+                    self.complete(self.pairs[slot])
+        if sent.rests:
+            self.stirred = True
+        if first_use > last:
+            self._calm = max(self._calm, first_use + self._sampler.ease_length(first_use - last))
+        self._last, self._last_slots = tick, sent.slots
+        self._note(tick, first_use)
+        self.note_doors(tick, sent.doors, self.keep_from)
+
+    def _accept_turn(self, pair: Pair, sample: Sample, first_use: float) -> None:
+        self._begin_run(pair, sample, first_use)
+        at = WIDTH * pair.slot
+        self.table[at + PRIOR], self.table[at + BASE] = -1, sample.tick
+        if sample.since == pair.since and sample.gone != pair.shown:
+            pair.known = True
+            self.table[at + STATE] = KNOWN if pair.shown else HIDDEN
+        if sample.rests or sample.gone:
+            self.stirred = True
+
+    def _begin_run(self, pair: Pair, sample: Sample, first_use: float) -> None:
+        self.complete(pair)
+        pair.add(sample, first_use, self.keep_from)
+        calm = pair.filed = sample.tick
+        if pair.late:
+            calm = max(calm, int(pair.late[-1][1] + self._sampler.longest) + 1)
+        self.table[WIDTH * pair.slot + CALM] = calm
+
+    def _note(self, tick: int, first_use: float) -> None:
+        if 2 * (self._count - self._first) == len(self._log):
+            self._log = self._log_array = self._log_array * 2
+        at = self._place(self._count)
+        self._log[at], self._log[at + 1] = tick, first_use
+        self._count += 1
+        while self._first + KEEP_BEFORE < self._count:
+            if self._tick_of(self._first + KEEP_BEFORE) > self.keep_from:
                 break
-            del log[0]
-        self.note_doors(self._last.tick, self._last.doors, self.keep_from)
+            self._first += 1
+        self.oldest = self._tick_of(self._first)
 
-    def _accept_each(self, sent: Sent) -> None:
-        for place in range(len(sent.pairs)):
-            pair, sample = sent.pairs[place], sent.samples[place]
-            if sample.enters or sample.gone or pair.base_tick != self._last.tick:
-                self.complete(pair)
-                pair.add(sample, sent.first_use, self.keep_from)
-                pair.filed = sample.tick
-            if sample.rests or sample.gone:
-                self.stirred = True
-            pair.accept(sample)
+    def _place(self, entry: int) -> int:
+        return 2 * entry & (len(self._log) - 1)
 
-    def catch_up(self) -> None:
-        """Gives each pair the baselines that a steady run has left in the log."""
-        if self._behind:
-            self._behind = False
-            for place in range(len(self._last.pairs)):
-                pair = self._last.pairs[place]
-                pair.prior, pair.base = self._before.samples[place], self._last.samples[place]
-                pair.base_tick = self._last.tick
+    def _tick_of(self, entry: int) -> int:
+        return int(self._log[self._place(entry)])
 
-    def complete(self, track: Track) -> None:
-        pair: Pair = track  # type: ignore[assignment]
-        self.catch_up()
-        if pair.filed >= pair.base_tick:
+    def complete(self, pair: Pair) -> None:
+        """Files the samples of the pair's run."""
+        base = self.table[WIDTH * pair.slot + BASE]
+        if pair.filed >= base:
             return
-        oldest = self._accepted[0].tick
-        for sample in (pair.prior, pair.base):
-            if sample is not None and pair.filed < sample.tick < oldest:
-                pair.add(sample, NEVER_LATE, self.keep_from)
-        place = 0
-        for sent in self._accepted:
-            if pair.filed < sent.tick <= pair.base_tick:
-                if place >= len(sent.pairs) or sent.pairs[place] is not pair:
-                    place = _place(sent.pairs, pair)
-                pair.add(sent.samples[place], sent.first_use, self.keep_from)
-        pair.filed = pair.base_tick
+        # A source finds its samples quickest from the newest back.
+        entry, samples = self._count, []
+        while entry > self._first and self._tick_of(entry - 1) > pair.filed:
+            entry -= 1
+            samples.append(pair.source.kept(self._tick_of(entry)))
+        while samples:
+            pair.add(samples.pop(), self._log[self._place(entry) + 1], self.keep_from)
+            entry += 1
+        pair.filed = base
 
+    def _before(self, moment: Moment) -> int:
+        """The entry from which a run is plainly blended towards the next at a moment, or -1."""
+        entry = self._count - 1
+        while entry >= self._first and self._tick_of(entry) > moment.time:
+            entry -= 1
+        if entry < self._first or entry == self._count - 1 or moment.time < self._calm:
+            return -1
+        return entry if self._tick_of(entry + 1) <= moment.newest else -1
 
-def _place(pairs: list[Pair], pair: Pair) -> int:
-    place = 0
-    while pairs[place] is not pair:
-        place += 1
-    return place
+    def _runs(self, slot: int, tick: int) -> bool:
+        at = WIDTH * slot
+        return self.table[at + BASE] == self._last and self.table[at + CALM] <= tick
+
+    def in_reach(self, probe: Probe, moment: Moment) -> list[Track]:
+        entry = self._before(moment)
+        if entry < 0:
+            return list(self.hittable.values())
+        tick, found = self._tick_of(entry), []
+        for slot in range(len(self.entities)):
+            entity = self.entities[slot]
+            if entity is None or not entity.reach:
+                continue
+            if not self._runs(slot, tick) or entity.may_have_touched(probe, tick):
+                found.append(self.pairs[slot])
+        return found
+
+    def around(self, track: Track, moment: Moment) -> Track:
+        pair: Pair = track  # type: ignore[assignment]
+        entry = self._before(moment)
+        if entry < 0 or not self._runs(pair.slot, self._tick_of(entry)):
+            self.complete(pair)
+            return pair
+        later = pair.source.sample(self._tick_of(entry + 1))
+        part = Track(pair.layout, pair.id, pair.owner)
+        part.samples = [pair.source.sample(self._tick_of(entry)), later]
+        return part

@@ -52,7 +52,7 @@ class Observer:
         """A tick is complete, but for its snapshots."""
 
     def sent(self, connection: Connection, sent: Sent, packet: bytes) -> None:
-        """A snapshot was written. It has its `sizes`."""
+        """A snapshot was written. It has its `pairs`, `samples` and `sizes`."""
 
     def accepted(self, connection: Connection, sent: Sent, first_use: float) -> None:
         """A client acknowledged a snapshot."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
@@ -15,11 +14,12 @@ from tickwire.model.schema import Schema
 from tickwire.model.settings import LIVE, Settings
 from tickwire.model.status import Status
 from tickwire.server.entity import Entity
+from tickwire.server.past import Past
 from tickwire.server.seat import Seat
+from tickwire.server.source import Rows
 from tickwire.server.watch import Counters
 from tickwire.simulation.rig import adopt
 from tickwire.view.queries import Probe, Scene
-from tickwire.view.replica import Replica
 from tickwire.view.sampler import LONGEST_EASE, Moment, Sampler
 from tickwire.wire import greetings
 from tickwire.wire.messages import OWN, SETTINGS, TIMED, Notice
@@ -42,7 +42,8 @@ class World(Scene):
         self._entities: dict[int, Entity] = {}  # with those despawned in this tick
         self._by_class: dict[type, dict[int, Any]] = {each.cls: {} for each in schema.public}
         self._listed: dict[type, list[Any]] = {}
-        self._history = Replica()
+        self._rows = Rows()
+        self._history = Past(self._rows)
         self._truth = Sampler(replace(settings, max_extrapolation=0))
         self._doors = 0
         self._spawned = 0
@@ -50,7 +51,6 @@ class World(Scene):
         self._keep = self._ticks_to_keep(settings)
         self._changes: list[Any] = []
         self._ended: list[Entity] = []
-        self._buried: deque[tuple[int, Entity]] = deque()
         self._step_events: list[Notice] = []
         self._hook_events: list[Notice] = []
         self._leaving: dict[int, tuple[Status, str]] = {}
@@ -169,8 +169,10 @@ class World(Scene):
 
     def _earlier(self, id: int, seconds: float) -> Any:
         """A state as it truly was, or None if it was not there or that is forgotten."""
-        moment = Moment(self.tick - seconds / self.dt, self.tick, self._level())
-        return self._truth.state(self._history.tracks[id], moment)
+        return self._truly(id, Moment(self.tick - seconds / self.dt, self.tick, self._level()))
+
+    def _truly(self, id: int, moment: Moment) -> Any:
+        return self._truth.state(self._history.around(self._history.tracks[id], moment), moment)
 
     def _seat(self, peer: int) -> Seat:
         if peer not in self._seats:
@@ -184,11 +186,12 @@ class World(Scene):
     def _enter(self, state: Any) -> Entity:
         if len(self._entities) >= MAX_STATES:
             raise ValueError(f"a world holds at most {MAX_STATES:,} states; despawn some")
-        entity = Entity(state, self._schema.public[state._layout.number], self._rest_after)
+        public = self._schema.public[state._layout.number]
+        entity = Entity(state, public, self._rows, self._rest_after)
         self._entities[state._id] = entity
         self._by_class[type(state)][state._id] = state
         self._unlist(state)
-        self._history.add(entity.history)
+        self._history.begin(entity)
         state._changes, state._queued = self._changes, True
         self._changes.append(state)
         return entity
@@ -211,12 +214,10 @@ class World(Scene):
     def _bury(self) -> None:
         """Ends the entities despawned in this tick, and forgets those that no stamp can reach."""
         for entity in self._ended:
-            entity.end(self.tick)
+            self._history.end(entity, self.tick)
             del self._entities[entity.id]
-            self._buried.append((self.tick, entity))
         self._ended = []
-        while self._buried and self._buried[0][0] < self.tick - self._keep:
-            self._history.remove(self._buried.popleft()[1].history)
+        self._history.forget(self.tick - self._keep)
 
 
 def _peers(to: Any) -> dict[int, None]:

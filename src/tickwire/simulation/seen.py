@@ -69,8 +69,7 @@ class Seen(Scene):
     def _find(self, id: Any) -> Any:
         track = self._replica.tracks.get(id)
         if track is not None and not self._predicted(track):
-            self._replica.complete(track)
-            return self._sampler.state(track, self._moment)
+            return self._sampler.state(self._replica.around(track, self._moment), self._moment)
         if id == self._rig.avatar and id in self._rig.states:
             return self.me
         return self._own(id, self._stamp.own)
@@ -78,15 +77,15 @@ class Seen(Scene):
     def _candidates(self, probe: Probe) -> list[Any]:
         found = []
         sampler, mix = self._sampler, self._sampler.mix
-        for track in self._replica.hittable.values():
+        for track in self._replica.in_reach(probe, self._moment):
+            if track.id == self._rig.avatar or self._predicted(track):
+                continue
             layout: Layout = track.layout
             at = layout.position
-            self._replica.complete(track)
+            track = self._replica.around(track, self._moment)
             if at is None or sampler.sample(track, self._moment, layout.located) is None:
                 continue
-            if not probe.may_touch(mix.axis(at, 0), mix.axis(at, 1), mix.axis(at, 2), layout.reach):
-                continue
-            if track.id != self._rig.avatar and not self._predicted(track):
+            if probe.may_touch(mix.axis(at, 0), mix.axis(at, 1), mix.axis(at, 2), layout.reach):
                 found.append(sampler.state(track, self._moment))
         return found
 

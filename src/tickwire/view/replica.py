@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire.view.queries import Probe
+from tickwire.view.sampler import Moment
 from tickwire.wire.track import Track
 
 
@@ -14,6 +16,7 @@ class Replica:
         self.tracks: dict[int, Track] = {}
         self.hittable: dict[int, Track] = {}
         self._doors: list[tuple[int, int]] = [(-1, 0)]  # (from tick, a bit for each open one)
+        self._last_doors: Any = 0
 
     def add(self, track: Track) -> None:
         """Starts to follow an entity."""
@@ -26,12 +29,18 @@ class Replica:
         self.tracks.pop(track.id, None)
         self.hittable.pop(track.id, None)
 
-    def complete(self, track: Track) -> None:
-        """Brings a track up to date before it is sampled. A client's always are."""
+    def in_reach(self, probe: Probe, moment: Moment) -> list[Track]:
+        """The hittable tracks, perhaps without some that the probe cannot touch at a moment."""
+        return list(self.hittable.values())
+
+    def around(self, track: Track, moment: Moment) -> Track:
+        """A track that is drawn as this one is at a moment. A server's are filled only on demand."""
+        return track
 
     def note_doors(self, tick: int, doors: Any, keep_from: int) -> None:
         """Records the doors in an accepted snapshot."""
-        if doors != self._doors[-1][1]:
+        if doors != self._last_doors:
+            self._last_doors = doors
             self._doors.append((tick, doors))
             while len(self._doors) > 1 and self._doors[1][0] < keep_from:
                 del self._doors[0]

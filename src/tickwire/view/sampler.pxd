@@ -15,7 +15,7 @@ cdef class Moment:
 
 @cython.final
 cdef class Sampler:
-    cdef double _reach, _shortest, _longest, _trusted
+    cdef double _reach, _shortest, longest, _trusted
     cdef Mix _before, _after
     cdef readonly Mix mix
     cdef readonly double stale
@@ -25,6 +25,7 @@ cdef class Sampler:
     cpdef object state(self, Track track, Moment moment)
     @cython.locals(count=Py_ssize_t, place=Py_ssize_t)
     cpdef Sample sample(self, Track track, Moment moment, list columns)
+    cdef double ease_length(self, double guessed_for) noexcept
     @cython.locals(
         stale=double, guessed=bint, still=bint, entry=Py_ssize_t, tick=int64_t, first_use=double,
         start=int64_t, age=double, length=double, count=Py_ssize_t, old=Py_ssize_t, fresh=Py_ssize_t,

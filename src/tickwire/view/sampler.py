@@ -36,7 +36,7 @@ class Sampler:
         rate = settings.tick_rate
         self._reach = settings.max_extrapolation * rate
         self._shortest = SHORTEST_EASE * rate
-        self._longest = LONGEST_EASE * rate
+        self.longest = LONGEST_EASE * rate
         self._trusted = TRUSTED_SNAPSHOTS * rate / settings.snapshot_rate
         self.mix = Mix()
         self._before = Mix()
@@ -62,14 +62,18 @@ class Sampler:
             self._ease(track, moment, columns, place)
         return track.samples[place]
 
+    def ease_length(self, guessed_for: float) -> float:
+        """For how many ticks the jump fades that ends a guess of so many."""
+        return max(self._shortest, min(self.longest, guessed_for / 4))
+
     def _ease(self, track: Track, moment: Moment, columns: list[Column], place: int) -> None:
         stale, guessed, still = self.stale, self.guessed, self.still
         for entry in range(len(track.late) - 1, -1, -1):
             tick, first_use, start = track.late[entry]
             age = max(0.0, moment.time - first_use)
-            if age >= self._longest:
+            if age >= self.longest:
                 break
-            length = max(self._shortest, min(self._longest, (first_use - start) / 4))
+            length = self.ease_length(first_use - start)
             if age >= length or tick > moment.newest:
                 continue
             guessed, still = True, False

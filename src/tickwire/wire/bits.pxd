@@ -1,7 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-cdef int CHUNK, MAX_BITS
+cdef int CHUNK, MAX_BITS, WORD
+cdef bytes _LENGTHS
 
 @cython.locals(length=int)
 cpdef int bit_length(int64_t value) noexcept
@@ -19,18 +20,24 @@ cdef class Writer:
 
     cpdef void clear(self) noexcept
     cpdef Py_ssize_t size(self) noexcept
-    @cython.locals(mask=int64_t)
+    @cython.locals(one=int64_t)
     cpdef int bits(self, int64_t value, int count) except -1
+    cdef int put(self, int64_t value, int count) except -1
+    @cython.locals(used=Py_ssize_t, word=int64_t)
+    cdef int _store(self) except -1
     cpdef bint flag(self, bint value) except -1
     @cython.locals(high=int64_t, rest=int64_t, one=int64_t, extra=int)
     cpdef int natural(self, int64_t value, int order) except -1
     cpdef int integer(self, int64_t value, int order) except -1
     @cython.locals(length=int)
     cpdef int sized(self, int64_t value) except -1
-    @cython.locals(place=Py_ssize_t, whole=Py_ssize_t, word=int64_t)
+    @cython.locals(place=Py_ssize_t)
     cpdef int append(self, bytes data, Py_ssize_t count) except -1
-    @cython.locals(value=int64_t, place=Py_ssize_t)
-    cpdef int64_t number(self) except -1
+    @cython.locals(place=Py_ssize_t, word=int64_t)
+    cdef int copy(self, bytearray data, Py_ssize_t start, Py_ssize_t end) except -1
+    @cython.locals(at=Py_ssize_t, word=int64_t)
+    cdef int64_t word(self, Py_ssize_t place) except -1
+    @cython.locals(one=int64_t)
     cpdef rewind(self, Py_ssize_t size)
     cpdef bytes finish(self)
 
@@ -42,11 +49,16 @@ cdef class Reader:
     cdef int64_t _pending
     cdef int _count
 
+    cdef start(self, bytes data)
+    @cython.locals(value=int64_t)
+    cdef int _fill(self) except -1
     @cython.locals(value=int64_t)
     cpdef int64_t bits(self, int count) except -1
     cpdef bint flag(self) except -1
-    @cython.locals(extra=int, high=int64_t)
+    @cython.locals(value=int64_t, extra=int, one=int64_t, mask=int64_t)
     cpdef int64_t natural(self, int order) except -1
+    @cython.locals(extra=int, high=int64_t)
+    cdef int64_t _long_natural(self, int order) except -1
     @cython.locals(value=int64_t)
     cpdef int64_t integer(self, int order) except? -1
     @cython.locals(value=int64_t)

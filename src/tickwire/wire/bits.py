@@ -8,21 +8,21 @@ n zeros, a one, the low n bits of u, then the low k bits of the value. `integer(
 from __future__ import annotations
 
 from tickwire.wire.errors import Malformed
-from tickwire.wire.protocol import CHUNK
+from tickwire.wire.protocol import WORD
 
 MAX_BITS = 61
+CHUNK = 55  # the most bits that a reader gives at once: with 7 more pending, they fit 63
+
+_LENGTHS = bytes([value.bit_length() for value in range(256)])
 
 
 def bit_length(value: int) -> int:
-    """`int.bit_length`, for a C integer."""
+    """`int.bit_length`, for a C integer from 0 up."""
     length = 0
     while value >= 256:
         value >>= 8
         length += 8
-    while value:
-        value >>= 1
-        length += 1
-    return length
+    return length + _LENGTHS[value & 255]
 
 
 def natural_size(value: int, order: int) -> int:
@@ -55,35 +55,46 @@ class Writer:
 
     def bits(self, value: int, count: int) -> None:
         """Writes the lowest `count` bits of a value."""
-        if count > CHUNK:
-            self.bits(value, CHUNK)
-            value >>= CHUNK
-            count -= CHUNK
-        mask = 1
-        self._pending |= (value & ((mask << count) - 1)) << self._count
+        one = 1
+        if count > WORD:
+            self.put(value & ((one << WORD) - 1), WORD)
+            value >>= WORD
+            count -= WORD
+        self.put(value & ((one << count) - 1), count)
+
+    def put(self, value: int, count: int) -> None:
+        """The same for a value that fits `count` bits, which are at most a word."""
+        self._pending |= value << self._count
         self._count += count
-        if self._used + 8 > len(self._buffer):
+        if self._count >= WORD:
+            self._store()
+            self._used += 4
+            self._pending >>= WORD
+            self._count -= WORD
+
+    def _store(self) -> None:
+        used, word = self._used, self._pending
+        if used + 4 > len(self._buffer):
             self._buffer = self._buffer + self._buffer
-        while self._count >= 8:
-            self._buffer[self._used] = self._pending & 255
-            self._used += 1
-            self._pending >>= 8
-            self._count -= 8
+        self._buffer[used] = word & 255
+        self._buffer[used + 1] = word >> 8 & 255
+        self._buffer[used + 2] = word >> 16 & 255
+        self._buffer[used + 3] = word >> 24 & 255
 
     def flag(self, value: bool) -> bool:
         """Writes one bit, and returns it."""
-        self.bits(1 if value else 0, 1)
+        self.put(1 if value else 0, 1)
         return value
 
     def natural(self, value: int, order: int) -> None:
         """Writes a number from 0 up, in few bits if it is below about 2**order."""
         high = (value >> order) + 1
         extra = bit_length(high) - 1
-        if 2 * extra + 1 + order <= CHUNK:
+        if 2 * extra + 1 + order <= WORD:
             rest = value - ((high - 1) << order)
             one = 1
             high = (rest << extra | (high - (one << extra))) * 2 + 1
-            self.bits(high << extra, 2 * extra + 1 + order)
+            self.put(high << extra, 2 * extra + 1 + order)
         else:
             self.bits(0, extra)
             self.bits(high * 2 + 1, extra + 1)
@@ -101,57 +112,67 @@ class Writer:
 
     def append(self, data: bytes, count: int) -> None:
         """Writes the first `count` bits of `data`."""
-        whole = count >> 3
-        for place in range(0, whole - 3, 4):
-            word = data[place + 3]
-            self.bits(word << 24 | data[place + 2] << 16 | data[place + 1] << 8 | data[place], 32)
-        for place in range(whole & ~3, whole):
-            self.bits(data[place], 8)
+        for place in range(count >> 3):
+            self.put(data[place], 8)
         if count & 7:
             self.bits(data[count >> 3], count & 7)
 
-    def number(self) -> int:
-        """What was written, as a number, if it is no more than `CHUNK` bits."""
-        value = self._pending
-        for place in range(self._used - 1, -1, -1):
-            value = value << 8 | self._buffer[place]
-        return value
+    def copy(self, data: bytearray, start: int, end: int) -> None:
+        """Writes some bytes of a buffer."""
+        while start + 4 <= end:
+            word = data[start + 3]
+            self.put(word << 24 | data[start + 2] << 16 | data[start + 1] << 8 | data[start], WORD)
+            start += 4
+        for place in range(start, end):
+            self.put(data[place], 8)
+
+    def word(self, place: int) -> int:
+        """One word of what was written, counted from 0. The last is filled up with zeros."""
+        at = 4 * place
+        if at >= self._used:
+            return self._pending
+        word = self._buffer[at + 3]
+        return word << 24 | self._buffer[at + 2] << 16 | self._buffer[at + 1] << 8 | self._buffer[at]
 
     def rewind(self, size: int) -> None:
         """Takes back all that was written after the first `size` bits."""
-        if size >> 3 < self._used:
-            self._used = size >> 3
-            self._pending = self._buffer[self._used]
-        self._count = size & 7
-        self._pending &= (1 << self._count) - 1
+        one = 1
+        self._pending = self.word(size // WORD) & ((one << size % WORD) - 1)
+        self._used, self._count = size // WORD * 4, size % WORD
 
     def finish(self) -> bytes:
         """What was written, with the last byte filled up with zeros."""
-        self._buffer[self._used] = self._pending
-        return bytes(self._buffer[: self._used + (1 if self._count else 0)])
+        self._store()
+        return bytes(self._buffer[: self._used + (self._count + 7) // 8])
 
 
 class Reader:
     """Takes bits from a datagram. Past its end, it raises `Malformed`."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._used = 0
-        self._pending = 0
-        self._count = 0
+        self.start(data)
 
-    def bits(self, count: int) -> int:
-        """Reads a number of `count` bits."""
-        if count > CHUNK:
-            value = self.bits(CHUNK)
-            return value | self.bits(count - CHUNK) << CHUNK
-        while self._count < count:
-            if self._used >= len(self._data):
-                raise Malformed("it ends early")
+    def start(self, data: bytes) -> None:
+        """Starts again, on other data."""
+        self._data = data
+        self._used = self._pending = self._count = 0
+
+    def _fill(self) -> None:
+        while self._count <= CHUNK and self._used < len(self._data):
             value = self._data[self._used]
             self._pending |= value << self._count
             self._used += 1
             self._count += 8
+
+    def bits(self, count: int) -> int:
+        """Reads a number of `count` bits."""
+        if count > self._count:
+            if count > CHUNK:
+                value = self.bits(CHUNK)
+                return value | self.bits(count - CHUNK) << CHUNK
+            self._fill()
+            if count > self._count:
+                raise Malformed("it ends early")
         value = self._pending
         self._pending >>= count
         self._count -= count
@@ -163,6 +184,20 @@ class Reader:
 
     def natural(self, order: int) -> int:
         """Reads what `Writer.natural` wrote."""
+        if self._count < WORD:
+            self._fill()
+        value = self._pending
+        extra = bit_length(value & -value) - 1
+        if extra < 0 or 2 * extra + 1 + order > self._count:
+            return self._long_natural(order)
+        one = 1
+        value >>= extra + 1
+        self._pending = value >> (extra + order)
+        self._count -= 2 * extra + 1 + order
+        mask = (one << extra) - 1
+        return (mask + (value & mask)) << order | value >> extra & ((one << order) - 1)
+
+    def _long_natural(self, order: int) -> int:
         extra = 0
         high = 1
         while not self.bits(1):
@@ -193,7 +228,7 @@ class Reader:
 
     def take(self, count: int) -> bytes:
         """Reads `count` bytes."""
-        if count > len(self._data) - self._used:
+        if count > len(self._data) - self._used + self._count // 8:
             raise Malformed("it ends early")
         taken = bytearray(count)
         for place in range(count):

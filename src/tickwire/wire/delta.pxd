@@ -31,8 +31,6 @@ cpdef write_cells(Writer writer, Layout layout, tuple cells, Baseline base)
 cpdef tuple read_cells(Reader reader, Layout layout, Baseline base)
 @cython.locals(writer=Writer)
 cpdef int check_size(Layout layout, tuple cells, int limit) except -1
-@cython.locals(place=int)
-cdef bint _differ(tuple cells, tuple old, int start, int end) except -1
 @cython.locals(place=int, error=int64_t)
 cdef _write_moving(Writer writer, Column column, tuple cells, Baseline base, int order)
 @cython.locals(place=int)

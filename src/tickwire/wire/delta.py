@@ -95,9 +95,9 @@ def write_cells(writer: Writer, layout: Layout, cells: tuple[Any, ...], base: Ba
         order = base.order(column)
         if order >= 0:
             _write_moving(writer, column, cells, base, order)
-        elif writer.flag(_differ(cells, old, column.first, first)):
+        elif writer.flag(layout.differs(cells, old, column.first, first)):
             _write_blended(writer, column, cells, base)
-    if not writer.flag(_differ(cells, old, first, layout.width)):
+    if not writer.flag(layout.differs(cells, old, first, layout.width)):
         return
     for column in layout.discrete:
         value = cells[column.first]
@@ -144,13 +144,6 @@ def check_size(layout: Layout, cells: tuple[Any, ...], limit: int) -> int:
             f"{limit}; shorten its text and tuples, or send them in an event"
         )
     return writer.size()
-
-
-def _differ(cells: tuple[Any, ...], old: tuple[Any, ...], start: int, end: int) -> bool:
-    for place in range(start, end):
-        if cells[place] != old[place]:
-            return True
-    return False
 
 
 def _write_moving(

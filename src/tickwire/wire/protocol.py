@@ -19,8 +19,8 @@ TICK_BITS = 16
 FRACTION = 256
 """Drawn time and own time are whole numbers of 1/256 tick."""
 
-CHUNK = 55
-"""The most bits that a reader or writer moves at once: with 7 pending, they fit 63."""
+WORD = 32
+"""The most bits that a writer takes at once: with 31 pending, they fit 63."""
 
 MAX_STATE_BYTES = 700
 MAX_INPUT_BYTES = 400

@@ -132,7 +132,7 @@ def read_records(
         slot += step or 1
         if slot > MAX_SLOT:
             raise Malformed("a slot is out of range")
-        sample = Sample(header.tick, (), False, 0)
+        sample = track.sampled(header.tick, (), False, 0)
         special = reader.flag()
         form = reader.bits(2) if special else CHANGES
         if form == ENTERS:

@@ -76,7 +76,7 @@ class Stream:
         writer.bits(self._cursor, OFFSET_BITS)
         writer.flag(end == size)
         writer.natural(end - start, 4)
-        writer.append(bytes(self._unacked[start:end]), 8 * (end - start))
+        writer.copy(self._unacked, start, end)
         self._cursor += end - start
         self._furthest = max(self._furthest, self._cursor)
 

@@ -12,13 +12,14 @@ cdef class Sample:
     cdef public int64_t tick, woke, since
     cdef public tuple cells
     cdef public bint rests, enters, gone
-    cdef public object codes
 
     cpdef bint follows(self, Sample earlier) except -1
     cpdef int64_t start(self, Sample earlier) noexcept
     cpdef serve_as_baseline(self, Sample prior, int64_t tick, Baseline into)
 
 
+@cython.locals(made=Sample)
+cdef Sample sampled(int64_t tick, tuple cells, bint rests, int64_t woke)
 @cython.locals(made=Sample)
 cpdef Sample entering(Sample sample, int64_t since)
 @cython.locals(made=Sample)

@@ -30,7 +30,6 @@ class Sample:
         self.enters = False  # a full sample of something in view from `since`
         self.gone = False  # out of view from `since`
         self.since = 0
-        self.codes: Any = None  # the server's encodings of it, to share
 
     def follows(self, earlier: Sample) -> bool:
         """Whether it can be blended with the sample before: the same stay, and no snap."""
@@ -49,16 +48,24 @@ class Sample:
             into.moving(prior.cells, self.tick - self.start(prior), tick - self.tick)
 
 
+def sampled(tick: int, cells: tuple[Any, ...], rests: bool, woke: int) -> Sample:
+    """The kernels' constructor, which boxes no argument."""
+    made = Sample.__new__(Sample)
+    made.tick, made.cells, made.rests, made.woke = tick, cells, rests, woke
+    made.enters, made.gone, made.since = False, False, 0
+    return made
+
+
 def entering(sample: Sample, since: int) -> Sample:
     """The sample, as the first of a stay that began at tick `since`."""
-    made = Sample(sample.tick, sample.cells, sample.rests, sample.woke)
+    made = sampled(sample.tick, sample.cells, sample.rests, sample.woke)
     made.enters, made.since = True, since
     return made
 
 
 def leaving(tick: int, since: int) -> Sample:
     """The sample that ends a stay at tick `since`."""
-    made = Sample(tick, (), False, 0)
+    made = sampled(tick, (), False, 0)
     made.gone, made.since = True, since
     return made
 
