@@ -54,7 +54,7 @@ def kernels() -> list[Extension]:
 
     modules = [
         Extension(".".join(pxd.with_suffix("").parts[1:]), [pxd.with_suffix(".py").as_posix()])
-        for pxd in sorted(Path("src").rglob("*.pxd"))
+        for pxd in sorted(Path("src/tickwire").glob("*/*.pxd"))
     ]
     return cythonize(
         [Extension(SHARED, []), *modules],

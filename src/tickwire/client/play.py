@@ -13,11 +13,12 @@ from tickwire.client.ledger import Ledger
 from tickwire.client.meter import Meter
 from tickwire.client.mirror import Mirror
 from tickwire.client.own_clock import MAX_AHEAD, OwnClock
-from tickwire.client.predictor import Pose, Predictor, corrected
+from tickwire.client.predictor import Predictor, corrected
 from tickwire.client.smoothing import Smoother
 from tickwire.model.peer import Peer
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
+from tickwire.simulation.rig import Pose
 from tickwire.simulation.seen import Query
 from tickwire.view.sampler import Moment, Sampler
 from tickwire.wire import delta, greetings, inputs, messages

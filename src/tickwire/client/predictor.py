@@ -8,15 +8,12 @@ from typing import Any
 
 from tickwire.client.ledger import Ledger
 from tickwire.client.mirror import Mirror
-from tickwire.model.layout import Layout
 from tickwire.model.settings import Settings
-from tickwire.simulation.rig import Rig
+from tickwire.simulation.rig import Pose, Rig
 from tickwire.simulation.seen import Query, Seen, query
 from tickwire.view.queries import Probe
 from tickwire.view.sampler import Sampler
 from tickwire.wire.inputs import Command, Stamp
-
-Pose = dict[int, tuple[Layout, tuple[Any, ...]]]
 
 SHORT_OUTAGE = 0.2  # seconds
 

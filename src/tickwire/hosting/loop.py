@@ -118,10 +118,9 @@ class Loop:
         self._send(self.server.close(reason, now), now)
 
     def _deliver(self, packets: list[tuple[Any, bytes]], now: float) -> None:
-        receive, seated = self.server.receive, self.server.roster.connections
-        for key, packet in packets:
-            if key in seated or self._hear_stranger(key, now):
-                receive(key, packet, now)
+        for key, packet in self.server.receive_all(packets, now):
+            if key in self.server.roster.connections or self._hear_stranger(key, now):
+                self.server.receive(key, packet, now)
 
     def _hear_stranger(self, key: Hashable, now: float) -> bool:
         stranger = self._strangers.setdefault(key, _Stranger(now + STRANGER_LIFE))

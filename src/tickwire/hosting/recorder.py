@@ -105,7 +105,7 @@ class Recorder(Observer):
             self._emitters[notice] = peer
         if not seat.gone:
             stamp = seat.stamp if filled else seat.command.stamp
-            self._now.inputs.append((peer, seat.number, stamp, seat.poses[seat.number]))
+            self._now.inputs.append((peer, seat.number, stamp, seat.pose(seat.number)))
 
     def queried(self, query: Query) -> None:
         if not self._stopped:

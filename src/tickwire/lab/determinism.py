@@ -11,10 +11,10 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from tickwire.client.predictor import Pose
 from tickwire.lab.causes import Suspects
 from tickwire.lab.tally import Tally
 from tickwire.server.seat import Seat
+from tickwire.simulation.rig import Pose
 from tickwire.simulation.seen import Query
 from tickwire.wire.protocol import FRACTION
 
@@ -76,7 +76,7 @@ class Audit:
 
     def stepped(self, seat: Seat, filled: bool) -> None:
         """Takes a step that the server ran."""
-        end = seat.poses[seat.number]
+        end = seat.pose(seat.number)
         if not filled:
             self._steps.append((seat.number, self._start, end, seat.doors, self._look))
         self._start, self._look = end, None

@@ -9,7 +9,6 @@ from random import Random
 from typing import Any, Generic, Self
 
 from tickwire.client.client import Client
-from tickwire.client.predictor import Pose
 from tickwire.hosting.recorder import Recorder
 from tickwire.lab.bots import Driver
 from tickwire.lab.causes import Suspects
@@ -26,6 +25,7 @@ from tickwire.server.entity import Entity
 from tickwire.server.seat import Seat
 from tickwire.server.server import Server
 from tickwire.server.watch import Observer
+from tickwire.simulation.rig import Pose
 from tickwire.simulation.seen import Query
 from tickwire.transport.link import Link
 from tickwire.wire.messages import Notice

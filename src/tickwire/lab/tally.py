@@ -9,13 +9,13 @@ import math
 from collections import deque
 from typing import Any
 
-from tickwire.client.predictor import Pose
 from tickwire.lab.motion import Motion
 from tickwire.lab.shots import Shots
 from tickwire.model.kinds import ROTATION
 from tickwire.model.layout import Layout
 from tickwire.model.protocols import Frame
 from tickwire.model.settings import Settings
+from tickwire.simulation.rig import Pose
 from tickwire.simulation.seen import Query
 from tickwire.transport.link import Link
 from tickwire.wire.bits import unwrap

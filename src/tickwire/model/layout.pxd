@@ -35,15 +35,15 @@ cdef class Column:
 cdef class Layout:
     cdef readonly object cls
     cdef readonly int number, platform, width, first_discrete
-    cdef readonly bint fine, exact, is_state, steps, shaped
-    cdef readonly list defaults, blended, discrete, columns, located
+    cdef readonly bint fine, is_state, steps, shaped
+    cdef readonly list defaults, blended, discrete, columns, located, exact, whole
     cdef readonly Column position
     cdef readonly double reach
     cdef readonly tuple zero
 
     @cython.locals(place=int)
     cdef bint differs(self, tuple cells, tuple other, int start, int end) except -1
-    @cython.locals(column=Column)
+    @cython.locals(place=Py_ssize_t)
     cpdef bint differs_exactly(self, tuple cells, tuple other) except -1
     @cython.locals(column=Column, x=double, y=double, z=double)
     cpdef bint too_long(self, tuple cells) except -1

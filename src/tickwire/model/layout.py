@@ -141,9 +141,11 @@ class Layout:
         self.columns = self.blended + self.discrete
         self.first_discrete = self.width - len(self.discrete)  # among the cells
         self.located: list[Column] = [] if self.position is None else [self.position]
-        self.exact = EXACT in [column.kind for column in self.discrete]
+        # Which cells are exact values, and which are integers.
+        self.exact = [column.first for column in self.discrete if column.kind == EXACT]
         self.is_state = issubclass(cls, State)
         self.width += self.is_state
+        self.whole = [place for place in range(self.width) if place not in self.exact]
         self.steps = self.is_state and cls.step is not State.step
         self.shaped = self.is_state and cls.hitboxes is not State.hitboxes
         # How far from its position it can be hit: 0 for never, or -1 if `radius` is a field.
@@ -178,8 +180,8 @@ class Layout:
 
     def differs_exactly(self, cells: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
         """Whether an exact field differs. Only those can make a record much larger."""
-        for column in self.discrete:
-            if column.kind == EXACT and cells[column.first] != other[column.first]:
+        for place in self.exact:
+            if cells[place] is not other[place] and cells[place] != other[place]:
                 return True
         return False
 

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.layout cimport Layout
+from tickwire.model.trail cimport Trail
 from tickwire.server.feed cimport Feed
 from tickwire.server.seat cimport Seat
 from tickwire.server.throttle cimport Throttle
@@ -17,20 +18,21 @@ cdef double STREAM_SHARE
 
 @cython.final
 cdef class Connection:
+    cdef int64_t row, oldest, _phase
+    cdef double _snapshots_per_tick
     cdef readonly object key
     cdef readonly Seat seat
     cdef public double heard
     cdef object _world
     cdef Layout _input
     cdef int _door_count
-    cdef double _rate, _snapshots_per_tick, _interval, _first_use, _cap
-    cdef int64_t _phase
+    cdef double _rate, _interval, _first_use, _cap
     cdef list _pending
-    cdef Header _header
     cdef readonly Feed feed
     cdef readonly Throttle throttle
     cdef public int64_t refresh_at, refreshed
 
+    cpdef double silence(self, double now) except? -1
     @cython.locals(seat=Seat, reader=Reader, acks=list, segment=Segment, commands=list, ignored=int)
     cpdef receive(self, bytes packet, double now, double clock, list observers)
     @cython.locals(newest=Sent, sent=Sent, tick=int64_t, first_use=int64_t)
@@ -43,3 +45,4 @@ cdef class Connection:
         seat=Seat, header=Header, budget=int, limit=int, share=int, used=int, room=int, packet=bytes
     )
     cpdef bytes snapshot(self, Writer writer, Sent sent, int64_t dropped, int64_t keep_from)
+    cdef leave_trail(self, Trail trail)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.feed import Feed
 from tickwire.server.seat import Seat
@@ -35,10 +36,11 @@ class Connection:
         self._phase = seat.peer  # spreads the clients' snapshots over the ticks
         self._pending: list[Sent] = []
         self._first_use = 0.0
-        self._header = Header()
         self.feed = Feed(world._truth, world.tick)
         self.feed.start(self, world._rows, codes)
         self.throttle = Throttle(self._interval, now)
+        self.row = 0  # its place among the connections, as of its last snapshot
+        self.oldest = world.tick  # the feed's, where a loop over connections finds it sooner
         self.refresh_at = 0  # the tick at which its interest is next worked out
         self.refreshed = 0
         self.configure()
@@ -64,6 +66,7 @@ class Connection:
         if acks:
             self._acknowledge(acks, now, clock, observers)
         seat.stream.apply(segment, now, seat.stream.waiting() < 2 * MAX_MESSAGE_BYTES)
+        seat.mailed = seat.stream.waiting() > 0
         ignored = seat.queue.offer(commands, seat.number, clock, self.throttle.peak * self._rate)
         if ignored:
             self._world._counters.ignored_inputs += ignored
@@ -87,6 +90,7 @@ class Connection:
                 observer.accepted(self, sent, self._first_use)
         if newest is not None:
             self.throttle.measure(now - newest.time, now)
+            self.oldest = self.feed.oldest
 
     def _take_pending(self, tick: int) -> Sent | None:
         """The snapshot of this tick, if it was sent. The client never got those before it."""
@@ -110,7 +114,7 @@ class Connection:
 
     def snapshot(self, writer: Writer, sent: Sent, dropped: int, keep_from: int) -> bytes:
         """The packet for a tick."""
-        seat, header = self.seat, self._header
+        seat, header = self.seat, Header()
         header.tick, header.acked, header.step = sent.tick, seat.acked, seat.number
         header.received, header.dropped, header.doors = seat.queue.received, dropped, sent.doors
         header.timed, header.arrived = seat.queue.timed, seat.queue.arrived
@@ -131,3 +135,15 @@ class Connection:
         sent.size = len(packet)
         self._pending.append(sent)
         return packet
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next input packet and the next snapshot will touch."""
+        trail.add(self)
+        trail.add(self.throttle)
+        trail.add(self.seat)
+        trail.add(self.seat.queue)
+        trail.add_holder(self.seat.queue._commands, 8)
+        trail.add_holder(self._pending, 8 * len(self._pending))
+        trail.add(self._pending[0])
+        self.seat.stream.leave_trail(trail)
+        self.feed.leave_trail(trail)

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 
 from tickwire.model.field cimport Storage
 from tickwire.model.layout cimport Column, Layout
+from tickwire.model.trail cimport Trail
 from tickwire.server.source cimport Rows, Source
 from tickwire.simulation.rig cimport Rig
 from tickwire.view.queries cimport Probe
@@ -40,3 +41,4 @@ cdef class Entity:
     cpdef double distance_squared(self, double x, double y, double z) noexcept
     @cython.locals(ticks=double, stray=double)
     cdef bint may_have_touched(self, Probe probe, int64_t tick) except -1
+    cdef leave_trail(self, Trail trail)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tickwire.model.field import Storage
 from tickwire.model.layout import Layout
+from tickwire.model.trail import Trail
 from tickwire.server.source import Rows, Source
 from tickwire.simulation.rig import Rig
 from tickwire.view.queries import Probe
@@ -75,7 +76,7 @@ class Entity:
 
     def _update(self, source: Source, cells: tuple[Any, ...], tick: int) -> bool:
         layout = source.layout
-        if not source.cells or (layout.exact and layout.differs_exactly(cells, source.cells)):
+        if not source.cells or layout.differs_exactly(cells, source.cells):
             delta.check_size(layout, cells, MAX_STATE_BYTES)
         return source.update(cells, tick)
 
@@ -107,3 +108,12 @@ class Entity:
         ticks = max(0, self._moved - tick)
         stray = self._pace * ticks / FADE**ticks
         return probe.may_touch(self.x, self.y, self.z, self.reach + stray)
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next `gather` will touch."""
+        trail.add(self)
+        trail.add(self.state)
+        trail.add_holder(self.state._values, 8 * len(self.state._values))
+        self.shared.leave_trail(trail)
+        if self.own is not None:
+            self.own.leave_trail(trail)

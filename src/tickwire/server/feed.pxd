@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.model.trail cimport Trail
 from tickwire.server.codes cimport Codes
 from tickwire.server.entity cimport Entity
 from tickwire.server.source cimport Rows, Source
@@ -58,6 +59,7 @@ cdef class Feed(Twin):
     cdef double _weight(self, Pair pair) except -1
     @cython.locals(count=int, slot=Py_ssize_t, source=Source)
     cdef int _count_owned(self, list slots) except -1
+    cdef leave_trail(self, Trail trail)
 
 
 cdef Sample _turning(Pair pair, int64_t tick)

@@ -10,6 +10,7 @@ import heapq
 from operator import attrgetter
 from typing import Any
 
+from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.entity import Entity
 from tickwire.server.slots import BASE, ENTERING, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
@@ -250,6 +251,15 @@ class Feed(Twin):
             source = self.sources[slot]
             count += source.layout.fine
         return count
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next ack and the next snapshot will touch."""
+        self.leave_ack_trail(trail)
+        trail.add_holder(self._active, 8 * len(self._active))
+        trail.add_holder(self.sources, 8 * len(self.sources))
+        trail.add(self._woken)
+        trail.add(self._waiting)
+        trail.add(self._retired)
 
 
 def _turning(pair: Pair, tick: int) -> Sample:

@@ -10,6 +10,7 @@ from typing import Any
 
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
+from tickwire.model.trail import Trail
 from tickwire.wire.inputs import Command
 
 REFILL = 0.1  # ticks of waiting earned per tick
@@ -25,7 +26,7 @@ class InputQueue:
         self.timed = -1  # the latest-arriving input since this was last reset
         self.arrived = 0.0
         self._schema = schema
-        self._commands: dict[int, Command] = {}
+        self._commands: list[Command] = []  # in order
         self._grace = settings.input_grace * settings.tick_rate
         self._budget = self._grace
         self._hold = settings.input_hold * settings.tick_rate
@@ -36,7 +37,7 @@ class InputQueue:
     def offer(self, commands: list[Command], step: int, clock: float, rtt: float) -> int:
         """Takes a packet's new commands, newest first. Returns how many were too far ahead."""
         ignored = 0
-        oldest = -1
+        oldest, held = -1, len(self._commands)
         for command in commands:
             if command.number > clock + self._lead:
                 ignored += 1
@@ -45,7 +46,7 @@ class InputQueue:
             self.received = max(self.received, oldest)
             if oldest > step:
                 command.arrived, command.rtt = clock, rtt
-                self._commands[oldest] = command
+                self._commands.insert(held, command)
         if oldest >= 0:
             if not self.expecting:
                 oldest = self.received  # the others only bridge the time that joining took
@@ -60,9 +61,13 @@ class InputQueue:
 
     def take(self, number: int) -> Command | None:
         """The command with this number, if it has come."""
-        command = self._commands.pop(number, None)
-        if command is not None:
-            self._last, self._filled = command.cells, 0
+        if not self._commands:
+            return None
+        command = self._commands[0]
+        if command.number != number:
+            return None
+        del self._commands[0]
+        self._last, self._filled = command.cells, 0
         return command
 
     def wait(self, behind: int) -> bool:
@@ -81,3 +86,14 @@ class InputQueue:
         if self._hold < self._filled <= self._hold + 1:
             self._last = self._schema.neutral(self._last)
         return self._last
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next `take` will touch."""
+        trail.add(self)
+        trail.add_holder(self._commands, 8)
+        trail.add_cells(self._last, len(self._last))
+        if self._commands:
+            command = self._commands[0]
+            trail.add(command)
+            trail.add(command.stamp)
+            trail.add_cells(command.cells, len(command.cells))

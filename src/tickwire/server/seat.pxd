@@ -1,6 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.model.field cimport Storage
+from tickwire.model.trail cimport Trail
+from tickwire.server.poses cimport Poses
 from tickwire.server.queue cimport InputQueue
 from tickwire.server.stamps cimport StampGuard
 from tickwire.simulation.rig cimport Rig
@@ -22,10 +25,17 @@ cdef class Seat(Rig):
     cdef public bint gone
     cdef public int64_t acked
     cdef readonly Command command
+    cdef bint mailed
     cdef double _allowed_messages
+    cdef Poses _poses
 
     @cython.locals(queue=InputQueue, turn=int, number=int64_t, command=Command, stamp=Stamp)
     cpdef run(self, int64_t tick, object doors, list observers)
+    cpdef record(self)
+    cpdef dict pose(self, int64_t number)
+    @cython.locals(state=Storage)
+    cdef leave_trail(self, Trail trail)
+    cdef bint has_mail(self) noexcept
     cdef bint _may_come(self, int64_t number) noexcept
-    @cython.locals(message=bytes, allowed=double)
+    @cython.locals(message=bytes)
     cpdef bytes next_message(self)

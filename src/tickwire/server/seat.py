@@ -6,9 +6,11 @@ from typing import Any
 
 from tickwire.model.peer import Peer
 from tickwire.model.settings import Settings
+from tickwire.model.trail import Trail
+from tickwire.server.poses import Poses
 from tickwire.server.queue import InputQueue
 from tickwire.server.stamps import MAX_OWN_LAG, StampGuard
-from tickwire.simulation.rig import Rig
+from tickwire.simulation.rig import Pose, Rig
 from tickwire.wire.inputs import Command
 from tickwire.wire.stream import Stream
 
@@ -37,7 +39,9 @@ class Seat(Rig):
         self.gone = False  # it then only steps what its owner left behind
         self.acked = -1  # the newest snapshot that its connection has acknowledged
         self.command: Command | None = None  # the running input, unless that was filled
+        self.mailed = False  # whether its stream may hold a message
         self._allowed_messages = MESSAGE_BURST
+        self._poses = Poses(self._memory)
 
     def run(self, tick: int, doors: Any, observers: list[Any]) -> None:
         """Takes this tick's steps: none while it waits, and two while it catches up."""
@@ -64,6 +68,33 @@ class Seat(Rig):
                 self._world._take_effects(self)
             for observer in observers:
                 observer.stepped(self, command is None)
+        self.command = None
+
+    def record(self) -> None:
+        if self.regrouped or not self._poses.follow(self.number):
+            self._poses.keep(self.number, self.settled(), self.states)
+            self.regrouped = False
+
+    def pose(self, number: int) -> Pose:
+        return self._poses.get(number)
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next step will touch."""
+        trail.add(self)
+        trail.add(self.guard)
+        trail.add(self.stamp)
+        trail.add(self._tick)
+        trail.add(self.notices)
+        trail.add(self.spawned)
+        trail.add(self.despawned)
+        self._poses.leave_trail(trail, self.number + 1)
+        self.queue.leave_trail(trail)
+        if self._order:
+            state = self._order[0]
+            trail.add_holder(self._order, 8)
+            trail.add(state)
+            trail.add_values(state._values)
+            trail.add(state._cells)
 
     def _may_come(self, number: int) -> bool:
         return self.connection is not None and number > self.queue.received
@@ -71,14 +102,17 @@ class Seat(Rig):
     def look(self, state: Any) -> Any:
         return self._referee.look(self, state)
 
+    def has_mail(self) -> bool:
+        """Earns a tick's worth of messages, and says whether any part of one waits."""
+        self._allowed_messages = min(MESSAGE_BURST, self._allowed_messages + MESSAGE_RATE * self.dt)
+        return self.mailed
+
     def next_message(self) -> bytes | None:
         """The next message from the client, if one is whole and within its rate."""
         message = self.stream.pop() if self._allowed_messages >= 1 else None
-        if message is None:
-            allowed = self._allowed_messages + MESSAGE_RATE * self.dt
-            self._allowed_messages = min(MESSAGE_BURST, allowed)
-        else:
+        if message is not None:
             self._allowed_messages -= max(1, len(message) / MESSAGE_BYTES)
+        self.mailed = self.stream.waiting() > 0
         return message
 
 

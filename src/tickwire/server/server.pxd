@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.field cimport Storage
+from tickwire.model.trail cimport Trail
 from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity
 from tickwire.server.twin cimport Sent
@@ -23,17 +24,25 @@ cdef class Server:
     cdef int64_t _first, _tick, _dropped, _keep_from, _finished_at
     cdef Writer _writer
     cdef Interest _interest
+    cdef Trail _seat_trail, _entity_trail, _connection_trail
     cdef dict _connections
 
     cdef double _clock(self, double now) noexcept
     @cython.locals(connection=Connection, clock=double)
     cpdef receive(self, object key, bytes packet, double now)
+    @cython.locals(others=list, rows=list, connection=Connection, place=Py_ssize_t)
+    cpdef list receive_all(self, list packets, double now)
+    @cython.locals(trail=Trail, row=int64_t, senders=list, seat=Seat)
+    cdef list _step_seats(self)
     @cython.locals(seat=Seat, notice=Notice)
     cdef _run_tick(self, double now)
     cdef _read_messages(self, Seat seat)
     @cython.locals(entities=dict, entity=Entity, notice=Notice, stream=Stream, message=bytes)
     cdef _publish(self, list events)
-    @cython.locals(entities=dict, changes=list, dt=double, state=Storage, entity=Entity)
+    @cython.locals(entities=dict, changes=list, dt=double, state=Storage, entity=Entity, trail=Trail, row=int64_t)
     cdef list _gather(self)
-    @cython.locals(outbox=list, horizon=int64_t, connection=Connection, sent=Sent)
+    @cython.locals(
+        outbox=list, horizon=int64_t, due=list, row=int64_t, place=Py_ssize_t, trail=Trail,
+        connection=Connection, following=Connection, sent=Sent,
+    )
     cdef _write_snapshots(self, double now)

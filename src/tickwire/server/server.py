@@ -13,6 +13,7 @@ from tickwire.model.game import Game
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.status import Status
+from tickwire.model.trail import Trail
 from tickwire.server.interest import Interest
 from tickwire.server.referee import Referee, overrides
 from tickwire.server.roster import Admit, Roster
@@ -65,6 +66,7 @@ class Server:
         self._keep_from = 0
         self._sweep_at = now
         self._writer = Writer()
+        self._seat_trail, self._entity_trail, self._connection_trail = Trail(), Trail(), Trail()
         self._interest = Interest(
             self.world,
             self._visible if overrides(game, "visible") else None,
@@ -97,6 +99,22 @@ class Server:
                 self._receive_other(key, packet, now)
         except Malformed:
             self.counters.malformed += 1
+
+    def receive_all(self, packets: list[tuple[Any, bytes]], now: float) -> list[tuple[Any, bytes]]:
+        """Takes the packets of those who have a seat, and returns the others."""
+        others, rows = [], []
+        for key, _ in packets:
+            connection = self._connections.get(key)
+            rows.append(-1 if connection is None else connection.row)
+        rows += (0, 0)
+        for place in range(len(packets)):
+            if rows[place] < 0:
+                others.append(packets[place])
+            else:
+                self._connection_trail.fetch(max(0, rows[place + 1]), max(0, rows[place + 2]))
+                key, packet = packets[place]
+                self.receive(key, packet, now)
+        return others
 
     def _receive_other(self, key: Hashable, packet: bytes, now: float) -> None:
         if packet[0] == INPUTS:
@@ -158,10 +176,7 @@ class Server:
         self._keep_from = self._tick - world._keep
         if self._finished_at >= 0:
             return self._wind_down(now)
-        doors = world._doors
-        for seat in self.roster.stepping:
-            seat.run(self._tick, doors, self.observers)
-        for seat in self.roster.stepping:
+        for seat in self._step_seats():
             self._read_messages(seat)
         events, world._step_events = world._step_events, []
         for notice in events:
@@ -177,6 +192,19 @@ class Server:
             self._finished_at = self._tick
             if not self._connections:
                 self._close(world._finished, now)
+
+    def _step_seats(self) -> list[Seat]:
+        """Runs everyone's steps, and returns those who have sent messages."""
+        doors, trail, row, senders = self.world._doors, self._seat_trail, 0, []
+        for seat in self.roster.stepping:
+            trail.visit(row, row + 1)
+            row += 1
+            seat.run(self._tick, doors, self.observers)
+            if seat.has_mail():
+                senders.append(seat)
+            if trail.keeps:
+                seat.leave_trail(trail)
+        return senders
 
     def _wind_down(self, now: float) -> None:
         """After `finish`, only snapshots go on, until everyone has the last state and events."""
@@ -231,27 +259,38 @@ class Server:
     def _gather(self) -> list[Any]:
         entities, changes = self.world._entities, self.world._changes
         level, dt = self.schema.level, self.world.dt
-        changed = []
+        changed, trail, row = [], self._entity_trail, 0
         for state in changes:
+            trail.visit(row, row + 1)
+            row += 1
             entity = entities[state._id]
             if entity.alive and entity.gather(self._tick, level, dt):
                 changed.append(entity)
+            if trail.keeps and entity.alive:
+                entity.leave_trail(trail)
         changes.clear()
         return changed
 
     def _write_snapshots(self, now: float) -> None:
-        outbox, doors = self.roster.outbox, self.world._doors
-        horizon = self._keep_from
+        horizon, due, row = self._keep_from, [], 0
         for connection in self._interest.connections:
-            horizon = min(horizon, connection.feed.oldest)
+            horizon, connection.row = min(horizon, connection.oldest), row
+            row += 1
             if connection.due(self._tick):
-                self._interest.refresh(connection, self._tick)
-                sent = Sent(self._tick, now, doors)
-                sent.watched = bool(self.observers)
-                packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
-                outbox.append((connection.key, packet))
-                for observer in self.observers:
-                    observer.sent(connection, sent, packet)
+                due.append(connection)
+        outbox, doors, trail = self.roster.outbox, self.world._doors, self._connection_trail
+        for place in range(len(due)):
+            connection, following = due[place], due[min(place + 1, len(due) - 1)]
+            trail.visit(connection.row, following.row)
+            self._interest.refresh(connection, self._tick)
+            sent = Sent(self._tick, now, doors)
+            sent.watched = bool(self.observers)
+            packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
+            outbox.append((connection.key, packet))
+            for observer in self.observers:
+                observer.sent(connection, sent, packet)
+            if trail.keeps:
+                connection.leave_trail(trail)
         self.world._rows.forget(horizon, self._tick)
 
     def _visible(self, peer: Any, state: Any) -> Any:

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.layout cimport Layout
+from tickwire.model.trail cimport Trail
 from tickwire.wire cimport track
 from tickwire.wire.track cimport Sample
 
@@ -33,12 +34,13 @@ cdef class Source:
 
     @cython.locals(old=tuple, layout=Layout)
     cpdef bint update(self, tuple cells, int64_t tick) except -1
-    @cython.locals(rows=Rows, count=int, row=int64_t, mask=int64_t, place=int)
+    @cython.locals(rows=Rows, row=int64_t, mask=int64_t, at=int64_t, place=int)
     cdef _write_row(self)
     cdef _hold(self, int64_t tick)
-    @cython.locals(rows=Rows, mask=int64_t, row=int64_t, cells=list, place=int, rests=bint)
+    @cython.locals(rows=Rows, mask=int64_t, row=int64_t, cells=list, at=int64_t, place=int, rests=bint)
     cpdef Sample sample(self, int64_t tick)
     @cython.locals(place=Py_ssize_t)
     cdef tuple _held_at(self, int64_t tick)
     @cython.locals(sample=Sample)
     cpdef Sample kept(self, int64_t tick)
+    cdef leave_trail(self, Trail trail)

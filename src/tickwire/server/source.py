@@ -1,7 +1,7 @@
 """An entity's cells over time (`Source`), kept in a ring of integers that all share (`Rows`).
 
 Old cells kept as objects would lie all over memory, and reading and freeing them would cost more
-than all the encoding. So each change appends the blended cells that it replaces to the ring, and
+than all the encoding. So each change appends the integer cells that it replaces to the ring, and
 a `Sample` is made from those only when one is needed. An entity at rest writes nothing.
 """
 
@@ -12,6 +12,7 @@ from collections import deque
 from typing import Any
 
 from tickwire.model.layout import Layout
+from tickwire.model.trail import Trail
 from tickwire.wire import track
 from tickwire.wire.track import Sample
 
@@ -65,7 +66,7 @@ class Source:
         self._rest_after = rest_after
         self._woke = 0
         self._row = self._found = self._found_from = -1  # its newest row, and the last one read
-        # Discrete fields seldom change, and may be any object: (until this tick, cells with them).
+        # Exact fields seldom change, and may be any object: (until this tick, cells with them).
         self._held: list[tuple[int, tuple[Any, ...]]] = []
         self._held_from = -1
         self._kept: list[Sample | None] | None = None
@@ -75,9 +76,9 @@ class Source:
         old = self.cells
         if old:
             layout = self.layout
-            if layout.differs(cells, old, layout.first_discrete, layout.width):
+            if layout.differs_exactly(cells, old):
                 self._hold(tick)
-            elif not layout.differs(cells, old, 0, layout.first_discrete):
+            elif not layout.differs(cells, old, 0, layout.width):
                 return False
             self._write_row()
             if tick > self.rests_from:
@@ -90,15 +91,16 @@ class Source:
         return True
 
     def _write_row(self) -> None:
-        rows, count = self._rows, self.layout.first_discrete
-        row = rows.reserve(CELLS + count)
+        rows = self._rows
+        row = rows.reserve(CELLS + len(self.layout.whole))
         mask = rows.mask
         rows.data[(row + FROM) & mask] = self.changed
         rows.data[(row + WOKE) & mask] = self._woke
         rows.data[(row + EARLIER) & mask] = self._row
-        for place in range(count):
-            rows.data[(row + CELLS + place) & mask] = self.cells[place]
-        self._row = row
+        self._row, at = row, row + CELLS
+        for place in self.layout.whole:
+            rows.data[at & mask] = self.cells[place]
+            at += 1
 
     def _hold(self, tick: int) -> None:
         while self._held and self._held[0][0] <= self._rows.horizon:
@@ -119,8 +121,10 @@ class Source:
             row = rows.data[(row + EARLIER) & mask]
         self._found, self._found_from = row, rows.data[(row + FROM) & mask]
         cells = list(self.cells if tick >= self._held_from else self._held_at(tick))
-        for place in range(self.layout.first_discrete):
-            cells[place] = rows.data[(row + CELLS + place) & mask]
+        at = row + CELLS
+        for place in self.layout.whole:
+            cells[place] = rows.data[at & mask]
+            at += 1
         rests = tick >= self._found_from + self._rest_after
         return track.sampled(tick, tuple(cells), rests, rows.data[(row + WOKE) & mask])
 
@@ -138,3 +142,8 @@ class Source:
         if sample is None or sample.tick != tick:
             sample = self._kept[tick & (KEPT - 1)] = self.sample(tick)
         return sample
+
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what the next change will touch."""
+        trail.add(self)
+        trail.add_cells(self.cells, self.layout.first_discrete)

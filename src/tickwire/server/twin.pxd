@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.model.trail cimport Trail
 from tickwire.server.entity cimport Entity
 from tickwire.server.source cimport Source
 from tickwire.view.queries cimport Probe
@@ -9,6 +10,7 @@ from tickwire.view.sampler cimport Moment, Sampler
 from tickwire.wire.track cimport Sample, Track
 
 cdef int KEEP_BEFORE, STATE, BASE, PRIOR, CALM, WIDTH, FREE, HIDDEN, KNOWN
+cdef double NEVER_LATE
 cdef list _NOTHING
 
 
@@ -18,7 +20,8 @@ cdef class Pair(Track):
     cdef readonly Source source
     cdef readonly Entity entity
     cdef public double priority
-    cdef public int64_t filed, since, seen, rested
+    cdef public int64_t filed, since, seen, rested, left_after
+    cdef Sample exit
     cdef object connection
     cdef list _woken
 
@@ -43,7 +46,7 @@ cdef class Sent:
 
 cdef class Twin(Replica):
     cdef bint stirred
-    cdef int64_t keep_from, oldest, _first, _count, _last
+    cdef int64_t keep_from, oldest, _first, _count, _last, _table_at, _log_at
     cdef double _calm
     cdef list pairs, sources, entities, _last_slots
     cdef Sampler _sampler
@@ -68,13 +71,14 @@ cdef class Twin(Replica):
     cdef _note(self, int64_t tick, double first_use)
     cdef Py_ssize_t _place(self, int64_t entry) except -1
     cdef int64_t _tick_of(self, int64_t entry) except? -1
-    @cython.locals(base=int64_t, entry=int64_t, samples=list)
+    @cython.locals(base=int64_t, last=int64_t, entry=int64_t, samples=list)
     cpdef complete(self, Pair pair)
     @cython.locals(entry=int64_t)
     cdef int64_t _before(self, Moment moment) except -2
     @cython.locals(at=Py_ssize_t)
     cdef bint _runs(self, Py_ssize_t slot, int64_t tick) except -1
-    @cython.locals(entry=int64_t, tick=int64_t, found=list, slot=Py_ssize_t, entity=Entity)
+    @cython.locals(entry=int64_t, tick=int64_t, found=list, slot=Py_ssize_t, entity=Entity, pair=Pair)
     cpdef list in_reach(self, Probe probe, Moment moment)
     @cython.locals(pair=Pair, entry=int64_t, later=Sample, part=Track)
     cpdef Track around(self, Track track, Moment moment)
+    cdef leave_ack_trail(self, Trail trail)

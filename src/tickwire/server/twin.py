@@ -11,13 +11,14 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
+from tickwire.model.trail import Trail
 from tickwire.server.entity import Entity
 from tickwire.server.slots import BASE, CALM, FREE, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
 from tickwire.server.source import Source
 from tickwire.view.queries import Probe
 from tickwire.view.replica import Replica
 from tickwire.view.sampler import Moment, Sampler
-from tickwire.wire.track import KEEP_BEFORE, Sample, Track
+from tickwire.wire.track import KEEP_BEFORE, NEVER_LATE, Sample, Track
 
 _NOTHING: list[Any] = []
 
@@ -40,6 +41,8 @@ class Pair(Track):
         self.priority = 0.0
         self.seen = 0  # the last tick at which it was found to be in sight
         self.filed = -1  # the tick up to which accepted samples are in the track
+        self.exit: Sample | None = None  # an accepted exit that is not yet filed
+        self.left_after = 0  # the tick of the last sample before that
 
     def wake(self) -> None:
         """Asks to be sent."""
@@ -93,12 +96,14 @@ class Twin(Replica):
         self.keep_from = 0  # the oldest tick that a stamp can reach
         self.oldest = tick  # the oldest tick from which it may still need a sample
         self.table = self._table = array("q", bytes(8 * WIDTH * 16))
+        self._table_at = self._table.buffer_info()[0]
         self.pairs: list[Any] = []  # these three are by slot
         self.sources: list[Any] = []
         self.entities: list[Any] = []
         self._sampler = sampler
         # A ring of the tick and the first use of each accepted snapshot.
         self._log = self._log_array = array("d", bytes(8 * 2 * 32))
+        self._log_at = self._log_array.buffer_info()[0]
         self._first = self._count = 0
         self._last = -1  # the newest one's tick, and its slots
         self._last_slots: list[int] = _NOTHING
@@ -112,6 +117,7 @@ class Twin(Replica):
             self.entities.append(None)
             if WIDTH * slot == len(self.table):
                 self.table = self._table = self._table * 2
+                self._table_at = self._table.buffer_info()[0]
         pair.slot = slot
         self.pairs[slot], self.sources[slot], self.entities[slot] = pair, pair.source, pair.entity
         at = WIDTH * slot
@@ -144,7 +150,9 @@ class Twin(Replica):
         if sent.slots is not self._last_slots:
             for slot in self._last_slots:
                 if self.table[WIDTH * slot + BASE] == last:
-                    self.complete(self.pairs[slot])
+                    pair = self.pairs[slot]
+                    if pair.exit is None:
+                        self.complete(pair)
         if sent.rests:
             self.stirred = True
         if first_use > last:
@@ -154,8 +162,12 @@ class Twin(Replica):
         self.note_doors(tick, sent.doors, self.keep_from)
 
     def _accept_turn(self, pair: Pair, sample: Sample, first_use: float) -> None:
-        self._begin_run(pair, sample, first_use)
         at = WIDTH * pair.slot
+        if not sample.gone:
+            self._begin_run(pair, sample, first_use)
+        elif pair.exit is None:  # few are ever asked about again, so their runs can wait
+            pair.exit, pair.left_after = sample, self.table[at + BASE]
+        self.table[at + CALM] = max(self.table[at + CALM], sample.tick)
         self.table[at + PRIOR], self.table[at + BASE] = -1, sample.tick
         if sample.since == pair.since and sample.gone != pair.shown:
             pair.known = True
@@ -174,6 +186,7 @@ class Twin(Replica):
     def _note(self, tick: int, first_use: float) -> None:
         if 2 * (self._count - self._first) == len(self._log):
             self._log = self._log_array = self._log_array * 2
+            self._log_at = self._log_array.buffer_info()[0]
         at = self._place(self._count)
         self._log[at], self._log[at + 1] = tick, first_use
         self._count += 1
@@ -190,19 +203,22 @@ class Twin(Replica):
         return int(self._log[self._place(entry)])
 
     def complete(self, pair: Pair) -> None:
-        """Files the samples of the pair's run."""
+        """Files the samples of the pair's last run."""
         base = self.table[WIDTH * pair.slot + BASE]
         if pair.filed >= base:
             return
-        # A source finds its samples quickest from the newest back.
+        last = base if pair.exit is None else pair.left_after
         entry, samples = self._count, []
         while entry > self._first and self._tick_of(entry - 1) > pair.filed:
             entry -= 1
-            samples.append(pair.source.kept(self._tick_of(entry)))
+            if self._tick_of(entry) <= last:  # a source finds them quickest from the newest back
+                samples.append(pair.source.kept(self._tick_of(entry)))
         while samples:
             pair.add(samples.pop(), self._log[self._place(entry) + 1], self.keep_from)
             entry += 1
-        pair.filed = base
+        if pair.exit is not None:
+            pair.add(pair.exit, NEVER_LATE, self.keep_from)
+        pair.filed, pair.exit = base, None
 
     def _before(self, moment: Moment) -> int:
         """The entry from which a run is plainly blended towards the next at a moment, or -1."""
@@ -226,8 +242,11 @@ class Twin(Replica):
             entity = self.entities[slot]
             if entity is None or not entity.reach:
                 continue
-            if not self._runs(slot, tick) or entity.may_have_touched(probe, tick):
-                found.append(self.pairs[slot])
+            if self._runs(slot, tick) and not entity.may_have_touched(probe, tick):
+                continue
+            pair = self.pairs[slot]
+            if pair.exit is None or pair.exit.tick > tick:
+                found.append(pair)
         return found
 
     def around(self, track: Track, moment: Moment) -> Track:
@@ -240,3 +259,10 @@ class Twin(Replica):
         part = Track(pair.layout, pair.id, pair.owner)
         part.samples = [pair.source.sample(self._tick_of(entry)), later]
         return part
+
+    def leave_ack_trail(self, trail: Trail) -> None:
+        """Notes what the next ack will touch."""
+        trail.add(self)
+        trail.span(self._table_at, 8 * WIDTH * len(self.pairs))
+        trail.span(self._log_at + 8 * self._place(self._first), 16 * (KEEP_BEFORE + 2))
+        trail.span(self._log_at + 8 * self._place(self._count), 16)

@@ -5,6 +5,7 @@ from tickwire.model.field cimport Storage
 from tickwire.model.layout cimport Layout
 from tickwire.view.blend cimport Mix
 from tickwire.wire.inputs cimport Stamp
+from tickwire.wire.messages cimport Notice
 
 cdef int64_t FRACTION
 
@@ -20,16 +21,18 @@ cdef class Rig:
     cdef int _memory
     cdef list _order
     cdef Layout _layout
-    cdef Storage _input
+    cdef bint regrouped
     cdef Tick _tick
 
     cpdef add(self, Storage state)
     cpdef remove(self, object id)
     @cython.locals(state=Storage, layout=Layout)
     cpdef step(self, tuple cells, Stamp stamp)
-    cdef _step(self, object state, Layout layout)
-    @cython.locals(pose=dict, state=Storage, layout=Layout)
+    cdef _step(self, object state, Layout layout, object input)
     cpdef record(self)
+    @cython.locals(pose=dict, state=Storage, layout=Layout)
+    cdef dict settled(self)
+    cpdef dict pose(self, int64_t number)
     cpdef dict pose_at(self, int64_t own)
     @cython.locals(layout=Layout, cells=tuple, start=tuple, entry=tuple, earlier=tuple)
     cpdef tuple blend(self, object id, int64_t own, Mix mix)
@@ -38,7 +41,9 @@ cdef class Rig:
 @cython.final
 cdef class Tick:
     cdef Rig _rig
-    cdef readonly object dt, number
+    cdef readonly object dt
     cdef object _state, _seen, _random
 
     cdef _begin(self, object state)
+    @cython.locals(rig=Rig, layout=Layout, ordinal=int64_t, notice=Notice)
+    cpdef emit(self, object event)

@@ -18,6 +18,8 @@ MAX_PER_TICK = 256
 """Spawns, and separately events, from one peer's steps in one tick."""
 PEER_BITS = 16
 
+Pose = dict[int, tuple[Layout, tuple[Any, ...]]]
+
 
 class Rig:
     """A peer's predicted states, and their recent poses: for each id, a layout and cells."""
@@ -32,26 +34,26 @@ class Rig:
         self.number = 0  # the last input that was run
         self.stamp = Stamp(0, 0, 0)  # that input's
         self.doors: Any = 0
-        self.poses: dict[int, dict[int, tuple[Layout, tuple[Any, ...]]]] = {}
+        self.poses: dict[int, Pose] = {}
         self.notices: list[Notice] = []  # the events of the last input
         self.spawned: list[Storage] = []
         self.despawned: list[Storage] = []
         self.queries = 0
+        self.regrouped = True  # set whenever a state comes or goes
         self._memory = memory
         self._order: list[Storage] | None = None
         self._layout = schema.input
-        self._input: Storage | None = None
         self._tick = Tick(self)
 
     def add(self, state: Storage) -> None:
         """Starts to step a state."""
         self.states[state._id] = state
-        self._order = None
+        self._order, self.regrouped = None, True
 
     def remove(self, id: Any) -> None:
         """Stops stepping a state."""
         self.states.pop(id, None)
-        self._order = None
+        self._order, self.regrouped = None, True
 
     def step(self, cells: tuple[Any, ...], stamp: Stamp) -> None:
         """Runs the next input: the avatar first, then the rest in order of id."""
@@ -60,40 +62,48 @@ class Rig:
         self.queries = 0
         if self.notices or self.spawned or self.despawned:
             self.notices, self.spawned, self.despawned = [], [], []
-        if self._input is None or self._input._cells != cells:
-            self._input = self._layout.record(cells, 0, None)
-            if self._layout.too_long(cells):  # no honest client sends such a vector
-                self._input = self._layout.record(self._layout.cells(self._input), 0, None)
+        input = self._layout.record(cells, 0, None)
+        if self._layout.too_long(cells):  # no honest client sends such a vector
+            input = self._layout.record(self._layout.cells(input), 0, None)
         if self._order is None:
             ids = sorted([(id != self.avatar, id) for id in self.states])
             self._order = [self.states[id] for _, id in ids]
         for state in self._order:
             layout: Layout = state._layout
-            if layout.steps and state._id in self.states:
-                self._step(state, layout)
+            if layout.steps and (self._order is not None or state._id in self.states):
+                self._step(state, layout, input)
         self.record()
-        self.poses.pop(self.number - self._memory, None)
 
-    def _step(self, state: Any, layout: Layout) -> None:
+    def _step(self, state: Any, layout: Layout, input: Any) -> None:
         layout.settle(state)
         self._tick._begin(state)
         try:
-            state.step(self._input, self._tick)
+            state.step(input, self._tick)
         except Exception as error:
             error.add_note(f"in {type(state).__name__}.step, at tick {self.number}")
             raise
+        self._tick._seen = self._tick._random = None
 
     def record(self) -> None:
         """Rounds the states, and keeps them as the pose after the last input."""
+        self.poses[self.number] = self.settled()
+        self.poses.pop(self.number - self._memory, None)
+
+    def settled(self) -> Pose:
+        """Rounds the states, and returns their pose."""
         pose = {}
         for state in self.states.values():
             layout: Layout = state._layout
             pose[state._id] = (layout, layout.settle(state))
-        self.poses[self.number] = pose
+        return pose
 
-    def pose_at(self, own: int) -> dict[int, tuple[Layout, tuple[Any, ...]]]:
+    def pose(self, number: int) -> Pose:
+        """The pose after an input; an empty one if that is forgotten."""
+        return self.poses.get(number) or {}
+
+    def pose_at(self, own: int) -> Pose:
         """The pose towards which own time is heading."""
-        return self.poses.get(-(-own // FRACTION)) or {}
+        return self.pose(-(-own // FRACTION))
 
     def blend(self, id: Any, own: int, mix: Mix) -> tuple[Layout, tuple[Any, ...]] | None:
         """Puts a state at own time in `mix`, and returns the layout and cells that it nears."""
@@ -117,18 +127,20 @@ class Tick:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self.dt = rig.dt
-        self.number = 0
         self._state: Any = None
         self._seen: Any = None
         self._random: Any = None
 
     def _begin(self, state: Any) -> None:
-        self.number = self._rig.number
         self._state, self._seen, self._random = state, None, None
 
     @property
+    def number(self) -> int:
+        return self._rig.number
+
+    @property
     def level(self) -> Any:
-        return self._rig.schema.level._at(self.number * self.dt, self._rig.doors)
+        return self._rig.schema.level._at(self._rig.number * self._rig.dt, self._rig.doors)
 
     @property
     def random(self) -> Any:
@@ -147,7 +159,9 @@ class Tick:
         rig = self._rig
         layout = rig.schema.public[rig.schema.number(event, Event)]
         _check_count(len(rig.notices), "events")
-        ordinal = len([each for each in rig.notices if each.layout is layout])
+        ordinal = 0
+        for notice in rig.notices:
+            ordinal += notice.layout is layout
         cells = layout.cells(event)
         rig.notices.append(Notice(layout, cells, self._state._id, self.number, ordinal))
 

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.model.trail cimport Trail
 from tickwire.wire cimport bits
 from tickwire.wire.bits cimport Reader, Writer
 
@@ -30,6 +31,7 @@ cdef class Stream:
     cpdef Segment read(self, Reader reader)
     @cython.locals(end=int64_t)
     cpdef apply(self, Segment segment, double now, bint accept)
+    cdef leave_trail(self, Trail trail)
     cpdef Py_ssize_t waiting(self) except -1
     @cython.locals(have=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t)
     cpdef bytes pop(self)
