@@ -29,8 +29,19 @@ cdef extern from *:
         return 0;
     }
 
+    static inline int64_t tickwire_item(PyObject *thing, Py_ssize_t place) {
+        int has = PyTuple_Check(thing) && place >= 0 && place < PyTuple_GET_SIZE(thing);
+        return has ? tickwire_address(PyTuple_GET_ITEM(thing, place)) : 0;
+    }
+
     static inline void tickwire_fetch(int64_t start, int64_t count) {
         for (int64_t at = start & -64; at < start + count; at += 64) TICKWIRE_PREFETCH((uintptr_t)at);
+    }
+
+    static inline void tickwire_fetch_items(PyObject *list, int64_t count) {
+        Py_ssize_t items = PyList_CheckExact(list) ? PyList_GET_SIZE(list) : 0;
+        for (Py_ssize_t place = 0; place < items && place < 256; place++)
+            tickwire_fetch(tickwire_address(PyList_GET_ITEM(list, place)), count);
     }
     """
     bint hints "tickwire_hints" ()
@@ -38,3 +49,5 @@ cdef extern from *:
     int64_t size "tickwire_size" (object thing)
     int64_t contents "tickwire_contents" (object thing)
     void fetch "tickwire_fetch" (int64_t start, int64_t count)
+    int64_t item "tickwire_item" (object thing, Py_ssize_t place)
+    void fetch_items "tickwire_fetch_items" (object things, int64_t count)

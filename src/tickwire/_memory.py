@@ -29,3 +29,12 @@ def contents(thing: Any) -> int:
 
 def fetch(start: int, count: int) -> None:
     """Asks for some bytes to be brought into the cache, without waiting for them."""
+
+
+def item(thing: object, place: int) -> int:
+    """Where one of a tuple's items starts, found without touching it; otherwise 0."""
+    return 0
+
+
+def fetch_items(things: list[Any], count: int) -> None:
+    """Fetches the first bytes of each item, up to 256 items."""

@@ -11,7 +11,7 @@ cdef double HUGE, TAU
 @cython.final
 cdef class Column:
     cdef readonly Field field
-    cdef readonly int kind, index, first, size, shift
+    cdef readonly int kind, index, first, end, size, shift
     cdef readonly double scale
     cdef readonly int64_t low, high
 
@@ -40,9 +40,8 @@ cdef class Layout:
     cdef readonly Column position
     cdef readonly double reach
     cdef readonly tuple zero
+    cdef int64_t[::1] now, start, before
 
-    @cython.locals(place=int)
-    cdef bint differs(self, tuple cells, tuple other, int start, int end) except -1
     @cython.locals(place=Py_ssize_t)
     cpdef bint differs_exactly(self, tuple cells, tuple other) except -1
     @cython.locals(column=Column, x=double, y=double, z=double)

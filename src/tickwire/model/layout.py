@@ -7,6 +7,7 @@ every client's history shares them.
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
 from tickwire.geometry import vectors
@@ -34,6 +35,7 @@ class Column:
         self.shift = FINE_BITS if fine and field.kind <= ROTATION else 0
         self.scale = field.scale * (1 << self.shift)
         self.low = field.low * (1 << self.shift)
+        self.end = first + field.size
         self.high = -self.low - 1 if field.kind == ANGLE else field.high * (1 << self.shift)
 
     def wrap(self, cell: int) -> int:
@@ -146,6 +148,10 @@ class Layout:
         self.is_state = issubclass(cls, State)
         self.width += self.is_state
         self.whole = [place for place in range(self.width) if place not in self.exact]
+        # Where the codec works: the integer cells, those of its baseline, and those before that.
+        self.now = array("q", bytes(8 * self.width + 8))
+        self.start = array("q", bytes(8 * self.width + 8))
+        self.before = array("q", bytes(8 * self.width + 8))
         self.steps = self.is_state and cls.step is not State.step
         self.shaped = self.is_state and cls.hitboxes is not State.hitboxes
         # How far from its position it can be hit: 0 for never, or -1 if `radius` is a field.
@@ -170,13 +176,6 @@ class Layout:
         columns = self.located or self.blended
         steps = 200 / columns[0].field.scale if columns else 1.0
         return max(steps, 4 * self.reach / (HITBOX_REACH if self.shaped else 1))
-
-    def differs(self, cells: tuple[Any, ...], other: tuple[Any, ...], start: int, end: int) -> bool:
-        """Whether any cell in a range differs."""
-        for place in range(start, end):
-            if cells[place] is not other[place] and cells[place] != other[place]:
-                return True
-        return False
 
     def differs_exactly(self, cells: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
         """Whether an exact field differs. Only those can make a record much larger."""

@@ -14,7 +14,8 @@ from typing import Any
 from tickwire import _memory
 
 ROW = 48  # integers: a count, and then that many spans
-MAX_ROWS = 1 << 14
+ROWS = 1 << 12  # rows wrap round
+CROWD = 16  # players; with fewer, no trail is kept
 MAX_SPAN = 4095  # bytes; a span is its address times 4,096, plus its size
 ADDRESS = (1 << 51) - 1
 HEADER = 16  # bytes before an object, which the garbage collector touches when it is freed
@@ -22,32 +23,34 @@ MAX_ITEMS = 12  # of one tuple or list
 
 
 class Trail:
-    """Call `visit` before a player's work, and then, if `keeps`, `add` what it touched."""
+    """Call `fetch` before a player's work, and afterwards `open` their row and `add` to it."""
 
     def __init__(self) -> None:
         self.keeps = False
-        self._spans = self._array = array("q", bytes(8 * ROW * 4))
-        self._address = self._array.buffer_info()[0]
+        self._address = 0  # of the rows, once there are any
         self._row = 0  # where the row that is being written starts
 
-    def visit(self, row: int, next: int) -> None:
-        """Empties a row for `add`, and fetches what another holds."""
-        self.fetch(next, next + 1)
-        self.keeps = _memory.hints() and row < MAX_ROWS
-        if self.keeps:
-            self._row = ROW * row
-            while self._row >= len(self._spans):
-                self._spans = self._array = self._array * 2
-                self._address = self._array.buffer_info()[0]
-            self._spans[self._row] = 0
+    def begin(self, players: int) -> None:
+        """Starts a loop over so many."""
+        self.keeps = _memory.hints() and players >= CROWD
+        if self.keeps and not self._address:
+            self._spans = spans = array("q", bytes(8 * ROW * ROWS))
+            self._address = spans.buffer_info()[0]
 
-    def fetch(self, row: int, next: int) -> None:
-        """Fetches what one row holds, and the next row itself."""
-        _memory.fetch(self._address + 8 * ROW * next, 8 * ROW)
-        start = ROW * row
-        if start < len(self._spans):
+    def fetch(self, row: int, later: int) -> None:
+        """Fetches what the next player's row holds, and the row of the one after."""
+        if self.keeps:
+            _memory.fetch(self._address + 8 * ROW * (later & (ROWS - 1)), 8 * ROW)
+            start = ROW * (row & (ROWS - 1))
             for place in range(start + 1, start + 1 + self._spans[start]):
                 _memory.fetch(self._spans[place] >> 12, self._spans[place] & MAX_SPAN)
+
+    def open(self, row: int) -> bool:
+        """Empties a row for what is noted next. If it returns False, note nothing."""
+        if self.keeps:
+            self._row = ROW * (row & (ROWS - 1))
+            self._spans[self._row] = 0
+        return self.keeps
 
     def span(self, address: int, size: int) -> None:
         """Notes some bytes."""
@@ -69,16 +72,15 @@ class Trail:
         """Notes a tuple, and its first items."""
         self.add(cells)
         for place in range(min(count, MAX_ITEMS)):
-            self.span(_memory.address(cells[place]), 32)
+            self.span(_memory.item(cells, place), 32)
 
     def add_values(self, values: list[Any]) -> None:
         """Notes a record's values, with the parts of its vectors."""
         self.add_holder(values, 8 * len(values))
         for place in range(min(len(values), MAX_ITEMS)):
             value = values[place]
-            if isinstance(value, tuple):
-                self.add(value)
-                for part in range(min(len(value), 4)):
-                    self.span(_memory.address(value[part]), 24)
-            else:
-                self.span(_memory.address(value), 24)
+            self.add(value)
+            for part in range(4):
+                if not _memory.item(value, part):
+                    break
+                self.span(_memory.item(value, part), 24)

@@ -27,7 +27,7 @@ class Codes:
         self._used = 0
         self._tick = -1
         self._writer = Writer()
-        self.baseline = Baseline()
+        self._baseline = Baseline()
 
     def begin(self, tick: int) -> None:
         """Forgets the codes of any earlier tick."""
@@ -42,9 +42,17 @@ class Codes:
         return code
 
     def change(self, source: Source, base: int, prior: int) -> int:
-        """Makes that code, from the `baseline` that the caller has filled in."""
-        sample = source.sample(self._tick)
-        snapshot.write_change(self._writer, source.layout, sample, base, self.baseline)
+        """Makes that code from the source's rows."""
+        source.write(self._writer, self._tick, base, prior)
+        return self._share(source, base, prior)
+
+    def change_of(self, entity: Track, source: Source, base: int, prior: int) -> int:
+        """Makes it from a track that ends with those samples."""
+        entity.baseline(base, self._tick, self._baseline)
+        source.write_against(self._writer, self._tick, base, self._baseline)
+        return self._share(source, base, prior)
+
+    def _share(self, source: Source, base: int, prior: int) -> int:
         code = self._keep()
         self._data[code + BASE], self._data[code + PRIOR] = base, prior
         self._data[code + NEXT] = source.code if source.coded == self._tick else -1
@@ -56,7 +64,7 @@ class Codes:
         if sample.gone:
             snapshot.write_exit(self._writer, sample)
         else:
-            snapshot.write_entry(self._writer, entity, sample, self.baseline)
+            snapshot.write_entry(self._writer, entity, sample, self._baseline)
         return self._keep()
 
     def _keep(self) -> int:
@@ -75,8 +83,8 @@ class Codes:
         """In bits."""
         return self._data[code + SIZE]
 
-    def write(self, writer: Writer, code: int, step: int) -> None:
-        """Copies a code, after the step to its slot."""
+    def write(self, writer: Writer, code: int, step: int) -> int:
+        """Copies a code, after the step to its slot. Returns the writer's size."""
         size, place = self._data[code + SIZE], code + WORDS
         if step == 1 and size < WORD:
             writer.put(self._data[place] * 2 + 1, size + 1)  # that step is the single bit 1
@@ -86,3 +94,4 @@ class Codes:
                 writer.put(self._data[place], WORD)
                 size, place = size - WORD, place + 1
             writer.put(self._data[place], size)
+        return writer.size()

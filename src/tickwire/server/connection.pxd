@@ -28,6 +28,7 @@ cdef class Connection:
     cdef int _door_count
     cdef double _rate, _interval, _first_use, _cap
     cdef list _pending
+    cdef Sent _spare
     cdef readonly Feed feed
     cdef readonly Throttle throttle
     cdef public int64_t refresh_at, refreshed
@@ -41,6 +42,8 @@ cdef class Connection:
     cdef Sent _take_pending(self, int64_t tick)
     @cython.locals(count=int64_t, before=int64_t)
     cpdef bint due(self, int64_t tick) except -1
+    @cython.locals(sent=Sent)
+    cdef Sent prepare(self, int64_t tick, double now, object doors, bint watched)
     @cython.locals(
         seat=Seat, header=Header, budget=int, limit=int, share=int, used=int, room=int, packet=bytes
     )

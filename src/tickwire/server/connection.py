@@ -35,11 +35,12 @@ class Connection:
         self._interval = 1 / seat.settings.snapshot_rate
         self._phase = seat.peer  # spreads the clients' snapshots over the ticks
         self._pending: list[Sent] = []
+        self._spare: Sent | None = None
         self._first_use = 0.0
         self.feed = Feed(world._truth, world.tick)
         self.feed.start(self, world._rows, codes)
         self.throttle = Throttle(self._interval, now)
-        self.row = 0  # its place among the connections, as of its last snapshot
+        self.row = hash(key)  # in a trail
         self.oldest = world.tick  # the feed's, where a loop over connections finds it sooner
         self.refresh_at = 0  # the tick at which its interest is next worked out
         self.refreshed = 0
@@ -82,7 +83,7 @@ class Connection:
             self._first_use = max(
                 self._first_use, min(first_use / FRACTION, clock + 2 * self._rate)
             )
-            self.feed.accept(sent, self._first_use)
+            self.feed.accept(sent, self._first_use, self.seat.drawn)
             self.throttle.delivered(sent.size, now - sent.time)
             self.seat.acked = tick
             newest = sent
@@ -91,6 +92,7 @@ class Connection:
         if newest is not None:
             self.throttle.measure(now - newest.time, now)
             self.oldest = self.feed.oldest
+            self._spare = None if newest.watched else newest
 
     def _take_pending(self, tick: int) -> Sent | None:
         """The snapshot of this tick, if it was sent. The client never got those before it."""
@@ -111,6 +113,14 @@ class Connection:
         count: int = int(tick * self._snapshots_per_tick)
         before: int = int((tick - 1) * self._snapshots_per_tick)
         return count != before
+
+    def prepare(self, tick: int, now: float, doors: Any, watched: bool) -> Sent:
+        """The record of a snapshot that is about to be written."""
+        sent, self._spare = self._spare, None
+        if sent is None:
+            sent = Sent()
+        sent.start(tick, now, doors, watched)
+        return sent
 
     def snapshot(self, writer: Writer, sent: Sent, dropped: int, keep_from: int) -> bytes:
         """The packet for a tick."""
@@ -141,8 +151,7 @@ class Connection:
         trail.add(self)
         trail.add(self.throttle)
         trail.add(self.seat)
-        trail.add(self.seat.queue)
-        trail.add_holder(self.seat.queue._commands, 8)
+        self.seat.queue.leave_trail(trail)
         trail.add_holder(self._pending, 8 * len(self._pending))
         trail.add(self._pending[0])
         self.seat.stream.leave_trail(trail)

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _memory
 from tickwire.model.trail cimport Trail
 from tickwire.server.codes cimport Codes
 from tickwire.server.entity cimport Entity
@@ -38,9 +39,9 @@ cdef class Feed(Twin):
     cdef close(self)
     @cython.locals(start=int, chosen=list)
     cdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)
-    @cython.locals(codes=Codes, tick=int64_t, last=int, slot=int, source=Source, code=int64_t)
+    @cython.locals(codes=Codes, tick=int64_t, last=int, slot=int, at=Py_ssize_t, source=Source, code=int64_t)
     cdef bint _write(self, Writer writer, Sent sent, list slots, int end) except -1
-    @cython.locals(base=int64_t, prior=int64_t, code=int64_t, pair=Pair, sample=Sample, before=Sample)
+    @cython.locals(base=int64_t, prior=int64_t, code=int64_t, pair=Pair)
     cdef int64_t _change(self, Py_ssize_t slot, Source source, int64_t tick) except -1
     @cython.locals(sample=Sample, code=int64_t)
     cdef int64_t _introduce(self, Pair pair, Sent sent) except -1

@@ -10,6 +10,7 @@ import heapq
 from operator import attrgetter
 from typing import Any
 
+from tickwire import _memory
 from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.entity import Entity
@@ -98,9 +99,10 @@ class Feed(Twin):
         """Writes records in about `room` bits, and never more than `limit`."""
         self.keep_from = keep_from
         self._codes.begin(sent.tick)
+        _memory.fetch_items(self.sources, 48)
         if self.stirred or self._woken or self._waiting:
             self._refresh(sent.tick)
-        if self._retired_at < self.oldest and self._retired:
+        if self._retired_at < min(self.oldest, keep_from) and self._retired:
             self._release(min(self.oldest, keep_from))
         start = writer.size()
         writer.flag(True)
@@ -117,17 +119,19 @@ class Feed(Twin):
         sent.begin(slots)
         codes, tick, last = self._codes, sent.tick, -1
         for slot in slots:
-            if self.table[WIDTH * slot + STATE] == KNOWN:
+            at = WIDTH * slot
+            if self.table[at + STATE] == KNOWN:
                 source = self.sources[slot]
-                code = self._change(slot, source, tick)
+                code = codes.find(source, self.table[at + BASE], self.table[at + PRIOR])
+                if code < 0:
+                    code = self._change(slot, source, tick)
                 if tick >= source.rests_from:
                     sent.rests = True
                 if sent.watched:
                     sent.note(self.pairs[slot], source.kept(tick), codes.size(code))
             else:
                 code = self._introduce(self.pairs[slot], sent)
-            codes.write(writer, code, slot - last)
-            if writer.size() > end:
+            if codes.write(writer, code, slot - last) > end:
                 return False
             last = slot
         return True
@@ -138,15 +142,11 @@ class Feed(Twin):
         code = self._codes.find(source, base, prior)
         if code >= 0:
             return code
-        if (base if prior < 0 else prior) < self._rows.horizon:
-            pair = self.pairs[slot]  # what is so old is from a run that has ended
-            self.complete(pair)
-            pair.baseline(base, tick, self._codes.baseline)
-        else:
-            sample = source.sample(base)
-            before = None if prior < 0 else source.sample(prior)
-            sample.serve_as_baseline(before, tick, self._codes.baseline)
-        return self._codes.change(source, base, prior)
+        if (base if prior < 0 else prior) >= self._rows.horizon:
+            return self._codes.change(source, base, prior)
+        pair = self.pairs[slot]  # what is so old is from a run that has ended
+        self.complete(pair)
+        return self._codes.change_of(pair, source, base, prior)
 
     def _introduce(self, pair: Pair, sent: Sent) -> int:
         """The code of an entity that enters or leaves."""
@@ -176,12 +176,14 @@ class Feed(Twin):
         if self._woken:
             del self._woken[:]
             active.sort()
-        self._active = active
+        self._active, self.resting = active, False
 
     def _settled(self, slot: int) -> bool:
         """Whether the client is known to have all that there is to say."""
         state = self.table[WIDTH * slot + STATE]
         if state == KNOWN:
+            if not self.resting:
+                return False
             source: Source = self.sources[slot]
             return self.table[WIDTH * slot + BASE] >= source.rests_from
         pair: Pair = self.pairs[slot]

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _memory
 from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity
 from tickwire.server.feed cimport Feed
@@ -20,12 +21,15 @@ cdef class Interest:
     cdef int64_t _since, _looks
     cdef dict _grid, _everywhere
     cdef readonly list connections
+    cdef list _viewers
 
     @cython.locals(entity=Entity)
     cpdef connect(self, Connection connection, int64_t tick)
+    cpdef disconnect(self, Connection connection)
     cpdef changed(self, Entity entity, int64_t tick)
-    @cython.locals(pair=Pair, connection=Connection, owns=bint)
+    @cython.locals(pair=Pair, connection=Connection, place=Py_ssize_t)
     cdef _announce(self, Entity entity, int64_t tick)
+    cdef _show_own(self, Connection connection, Entity entity, int64_t tick)
     @cython.locals(source=Source, pair=Pair, connection=Connection)
     cpdef ended(self, Entity entity, int64_t tick)
     @cython.locals(cell=int64_t)

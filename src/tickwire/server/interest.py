@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire import _memory
 from tickwire.server.connection import Connection
 from tickwire.server.entity import Entity
 from tickwire.server.twin import Pair
@@ -34,6 +35,7 @@ class Interest:
         self._since = 0  # the tick from which what is being shown is drawn
         self._looks = 0  # at the grid
         self.connections: list[Connection] = []
+        self._viewers: list[Entity | None] = []  # of each, to be scanned without touching it
 
     def connect(self, connection: Connection, tick: int) -> None:
         """Shows a new connection what there is, as from a second ago, when its drawing begins."""
@@ -41,6 +43,7 @@ class Interest:
         avatar = self._world._entities.get(connection.seat.avatar)
         if avatar is not None and avatar.located:
             connection.feed.viewer = avatar
+        self._viewers.append(connection.feed.viewer)
         self._since = tick - int(1 / self._world.dt)
         for entity in self._world._entities.values():
             if entity.alive and entity.shared.cells:
@@ -48,7 +51,8 @@ class Interest:
 
     def disconnect(self, connection: Connection) -> None:
         """Forgets a connection."""
-        self.connections.remove(connection)
+        place = self.connections.index(connection)
+        del self.connections[place], self._viewers[place]
         connection.feed.close()
 
     def changed(self, entity: Entity, tick: int) -> None:
@@ -62,17 +66,23 @@ class Interest:
             self._announce(entity, tick)
 
     def _announce(self, entity: Entity, tick: int) -> None:
+        seat = self._world._seats.get(entity.owner)
+        if seat is not None and seat.connection is not None:
+            self._show_own(seat.connection, entity, tick)
         for pair in list(entity.shared.watchers.values()):
             connection = pair.connection
             if self._range(connection.feed.viewer, entity) > 1:
                 self._consider(connection, entity, tick)
-        for connection in self.connections:
-            owns = entity.owner == connection.feed.peer
-            if owns and entity.avatar and entity.located:
-                connection.feed.viewer = entity
-                connection.refresh_at = tick
-            if owns or self._range(connection.feed.viewer, entity) <= 1:
-                self._consider(connection, entity, tick)
+        for place in range(len(self._viewers)):
+            if self._range(self._viewers[place], entity) <= 1:
+                self._consider(self.connections[place], entity, tick)
+
+    def _show_own(self, connection: Connection, entity: Entity, tick: int) -> None:
+        if entity.avatar and entity.located:
+            if connection.feed.viewer is not entity:
+                connection.feed.viewer = self._viewers[self.connections.index(connection)] = entity
+            connection.refresh_at = tick
+        self._consider(connection, entity, tick)
 
     def ended(self, entity: Entity, tick: int) -> None:
         """Takes a despawned entity out of every view."""
@@ -137,6 +147,7 @@ class Interest:
     def _review(self, connection: Connection, tick: int) -> None:
         """Marks what is in view, and hides what should no longer be."""
         feed = connection.feed
+        _memory.fetch_items(feed.entities, 72)
         for slot in range(len(feed.entities)):
             if feed.shows(slot):
                 entity = feed.entities[slot]
@@ -146,6 +157,7 @@ class Interest:
 
     def _consider_new(self, connection: Connection, entities: list[Entity], tick: int) -> None:
         viewer = connection.feed.viewer
+        _memory.fetch_items(entities, 72)
         for entity in entities:
             if entity.mark != self._looks and self._range(viewer, entity) <= 1:
                 self._consider(connection, entity, tick)

@@ -1,10 +1,12 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.model.layout cimport Layout
 from tickwire.model.trail cimport Trail
-from tickwire.wire.inputs cimport Command
+from tickwire.wire.inputs cimport Command, Stamp
 
 cdef double REFILL
+cdef int NUMBER, DRAWN, OWN, NEWEST, ARRIVED, RTT, CELLS
 
 
 @cython.final
@@ -12,18 +14,25 @@ cdef class InputQueue:
     cdef public int64_t received, timed
     cdef public bint expecting
     cdef readonly double arrived
-    cdef object _schema
-    cdef readonly list _commands
+    cdef Layout _layout
+    cdef readonly int64_t waiting
+    cdef int64_t _width, _size, _first, _address
     cdef double _grace, _budget, _hold, _lead
     cdef tuple _last
     cdef int64_t _filled
+    cdef double[::1] _rows
+    cdef object _schema, _array
+    cdef dict _exact
 
-    @cython.locals(ignored=int, oldest=int64_t, held=Py_ssize_t, command=Command)
+    @cython.locals(ignored=int, oldest=int64_t, command=Command)
     cpdef int offer(self, list commands, int64_t step, double clock, double rtt) except -1
+    @cython.locals(row=int64_t, stamp=Stamp, place=Py_ssize_t, cell=int64_t)
+    cdef _keep(self, Command command, double clock, double rtt)
     cpdef earn(self)
-    @cython.locals(command=Command)
+    cdef int64_t _whole(self, int64_t place) except? -1
+    @cython.locals(row=int64_t, cells=list, place=int64_t, command=Command)
     cpdef Command take(self, int64_t number)
     cpdef bint wait(self, int64_t behind) noexcept
     cpdef tuple fill(self)
-    @cython.locals(command=Command)
     cdef leave_trail(self, Trail trail)
+    cdef leave_step_trail(self, Trail trail)

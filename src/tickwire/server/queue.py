@@ -6,15 +6,25 @@ budget; without one, the server fills in: first the held input, then a neutral o
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.trail import Trail
-from tickwire.wire.inputs import Command
+from tickwire.wire.inputs import Command, Stamp
 
 REFILL = 0.1  # ticks of waiting earned per tick
 MAX_LEAD = 3.0  # seconds; an input for a later tick is ignored
+
+# A waiting command's row. Floats hold these integers exactly.
+NUMBER = 0
+DRAWN = 1
+OWN = 2
+NEWEST = 3
+ARRIVED = 4
+RTT = 5
+CELLS = 6
 
 
 class InputQueue:
@@ -26,7 +36,14 @@ class InputQueue:
         self.timed = -1  # the latest-arriving input since this was last reset
         self.arrived = 0.0
         self._schema = schema
-        self._commands: list[Command] = []  # in order
+        self._layout = schema.input
+        # A ring of rows in order, so that a waiting command is no object. Its size is in rows.
+        self._width = CELLS + self._layout.width
+        self._size = 4
+        self._rows = self._array = array("d", bytes(8 * self._width * self._size))
+        self._address = self._array.buffer_info()[0]
+        self._first = self.waiting = 0
+        self._exact: dict[int, tuple[Any, ...]] = {}  # their cells, if some are no integers
         self._grace = settings.input_grace * settings.tick_rate
         self._budget = self._grace
         self._hold = settings.input_hold * settings.tick_rate
@@ -37,16 +54,15 @@ class InputQueue:
     def offer(self, commands: list[Command], step: int, clock: float, rtt: float) -> int:
         """Takes a packet's new commands, newest first. Returns how many were too far ahead."""
         ignored = 0
-        oldest, held = -1, len(self._commands)
-        for command in commands:
+        oldest = -1
+        for command in reversed(commands):
             if command.number > clock + self._lead:
                 ignored += 1
                 continue
-            oldest = command.number
-            self.received = max(self.received, oldest)
-            if oldest > step:
-                command.arrived, command.rtt = clock, rtt
-                self._commands.insert(held, command)
+            oldest = command.number if oldest < 0 else oldest
+            self.received = max(self.received, command.number)
+            if command.number > step:
+                self._keep(command, clock, rtt)
         if oldest >= 0:
             if not self.expecting:
                 oldest = self.received  # the others only bridge the time that joining took
@@ -55,20 +71,47 @@ class InputQueue:
             self.expecting = True
         return ignored
 
+    def _keep(self, command: Command, clock: float, rtt: float) -> None:
+        if self.waiting == self._size:
+            self._rows = self._array = self._array * 2
+            self._size, self._address = 2 * self._size, self._array.buffer_info()[0]
+        row = self._width * ((self._first + self.waiting) & (self._size - 1))
+        self.waiting += 1
+        stamp = command.stamp
+        self._rows[row + NUMBER], self._rows[row + DRAWN] = command.number, stamp.drawn
+        self._rows[row + OWN], self._rows[row + NEWEST] = stamp.own, stamp.newest
+        self._rows[row + ARRIVED], self._rows[row + RTT] = clock, rtt
+        for place in self._layout.whole:
+            cell = command.cells[place]
+            self._rows[row + CELLS + place] = cell
+        if self._layout.exact:
+            self._exact[command.number] = command.cells
+
     def earn(self) -> None:
         """Refills the budget by one tick's worth."""
         self._budget = min(self._grace, self._budget + REFILL)
 
     def take(self, number: int) -> Command | None:
         """The command with this number, if it has come."""
-        if not self._commands:
+        row = self._width * (self._first & (self._size - 1))
+        if not self.waiting or self._rows[row + NUMBER] != number:
             return None
-        command = self._commands[0]
-        if command.number != number:
-            return None
-        del self._commands[0]
-        self._last, self._filled = command.cells, 0
+        self._first, self.waiting = self._first + 1, self.waiting - 1
+        if self._layout.exact:
+            self._last = self._exact.pop(number)
+        else:
+            cells = []
+            for place in range(row + CELLS, row + self._width):
+                cells.append(self._whole(place))
+            self._last = tuple(cells)
+        stamp = Stamp(self._whole(row + DRAWN), self._whole(row + OWN), self._whole(row + NEWEST))
+        command = Command(number, self._last, stamp)
+        command.arrived, command.rtt = self._rows[row + ARRIVED], self._rows[row + RTT]
+        self._filled = 0
         return command
+
+    def _whole(self, place: int) -> int:
+        return int(self._rows[place])
 
     def wait(self, behind: int) -> bool:
         """Spends a tick of the budget, if there is one and the avatar is not too far behind."""
@@ -88,12 +131,11 @@ class InputQueue:
         return self._last
 
     def leave_trail(self, trail: Trail) -> None:
-        """Notes what the next `take` will touch."""
+        """Notes what the next `offer` will touch."""
         trail.add(self)
-        trail.add_holder(self._commands, 8)
+        trail.span(self._address, 8 * len(self._rows))
+
+    def leave_step_trail(self, trail: Trail) -> None:
+        """And the next `take`."""
+        self.leave_trail(trail)
         trail.add_cells(self._last, len(self._last))
-        if self._commands:
-            command = self._commands[0]
-            trail.add(command)
-            trail.add(command.stamp)
-            trail.add_cells(command.cells, len(command.cells))

@@ -116,7 +116,7 @@ class Roster:
             log.info("%r is back", seat.peer)
             if seat.connection is not None:
                 self.drop(seat, Status.RECONNECTING, "replaced by a newer connection", now)
-            seat.attempt, seat.guard = hello.attempt, StampGuard(seat.settings)
+            seat.attempt, seat.guard, seat.drawn = hello.attempt, StampGuard(seat.settings), 0.0
         connection = Connection(key, seat, self._world, self._codes, now)
         self.connections[key] = seat.connection = connection
         self._interest.connect(connection, self._world.tick)

@@ -11,7 +11,7 @@ from tickwire.wire.inputs cimport Command, Stamp
 from tickwire.wire.stream cimport Stream
 
 cdef double MESSAGE_RATE, MESSAGE_BURST
-cdef int STEPS_PER_TICK
+cdef int FRACTION, STEPS_PER_TICK
 
 
 cdef class Seat(Rig):
@@ -21,7 +21,7 @@ cdef class Seat(Rig):
     cdef readonly InputQueue queue
     cdef public StampGuard guard
     cdef readonly Stream stream
-    cdef public double away_since
+    cdef public double away_since, drawn
     cdef public bint gone
     cdef public int64_t acked
     cdef readonly Command command

@@ -12,6 +12,7 @@ from tickwire.server.queue import InputQueue
 from tickwire.server.stamps import MAX_OWN_LAG, StampGuard
 from tickwire.simulation.rig import Pose, Rig
 from tickwire.wire.inputs import Command
+from tickwire.wire.protocol import FRACTION
 from tickwire.wire.stream import Stream
 
 MESSAGE_RATE = 256.0  # a second; more wait in the stream, and in the end at the client
@@ -39,6 +40,7 @@ class Seat(Rig):
         self.gone = False  # it then only steps what its owner left behind
         self.acked = -1  # the newest snapshot that its connection has acknowledged
         self.command: Command | None = None  # the running input, unless that was filled
+        self.drawn = 0.0  # in ticks: the older of the last stamp as claimed and as granted
         self.mailed = False  # whether its stream may hold a message
         self._allowed_messages = MESSAGE_BURST
         self._poses = Poses(self._memory)
@@ -57,6 +59,7 @@ class Seat(Rig):
                 stamp = self.guard.check(command, tick, self.acked)
                 if stamp is not command.stamp:
                     self._world._counters.clamped_stamps += 1
+                self.drawn = min(stamp.drawn, command.stamp.drawn) / FRACTION
                 self.step(command.cells, stamp)
             elif self._may_come(number) and (turn or queue.wait(tick - number)):
                 break
@@ -88,7 +91,7 @@ class Seat(Rig):
         trail.add(self.spawned)
         trail.add(self.despawned)
         self._poses.leave_trail(trail, self.number + 1)
-        self.queue.leave_trail(trail)
+        self.queue.leave_step_trail(trail)
         if self._order:
             state = self._order[0]
             trail.add_holder(self._order, 8)

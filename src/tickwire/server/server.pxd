@@ -30,7 +30,7 @@ cdef class Server:
     cdef double _clock(self, double now) noexcept
     @cython.locals(connection=Connection, clock=double)
     cpdef receive(self, object key, bytes packet, double now)
-    @cython.locals(others=list, rows=list, connection=Connection, place=Py_ssize_t)
+    @cython.locals(others=list, count=Py_ssize_t, row=int64_t, later=int64_t, place=Py_ssize_t)
     cpdef list receive_all(self, list packets, double now)
     @cython.locals(trail=Trail, row=int64_t, senders=list, seat=Seat)
     cdef list _step_seats(self)
@@ -43,6 +43,6 @@ cdef class Server:
     cdef list _gather(self)
     @cython.locals(
         outbox=list, horizon=int64_t, due=list, row=int64_t, place=Py_ssize_t, trail=Trail,
-        connection=Connection, following=Connection, sent=Sent,
+        connection=Connection, later=Connection, sent=Sent,
     )
     cdef _write_snapshots(self, double now)

@@ -19,7 +19,6 @@ from tickwire.server.referee import Referee, overrides
 from tickwire.server.roster import Admit, Roster
 from tickwire.server.seat import Seat
 from tickwire.server.sight import Sight
-from tickwire.server.twin import Sent
 from tickwire.server.watch import Observer
 from tickwire.server.world import World
 from tickwire.wire import greetings, messages
@@ -102,18 +101,16 @@ class Server:
 
     def receive_all(self, packets: list[tuple[Any, bytes]], now: float) -> list[tuple[Any, bytes]]:
         """Takes the packets of those who have a seat, and returns the others."""
-        others, rows = [], []
-        for key, _ in packets:
-            connection = self._connections.get(key)
-            rows.append(-1 if connection is None else connection.row)
-        rows += (0, 0)
-        for place in range(len(packets)):
-            if rows[place] < 0:
-                others.append(packets[place])
-            else:
-                self._connection_trail.fetch(max(0, rows[place + 1]), max(0, rows[place + 2]))
-                key, packet = packets[place]
+        others, count = [], len(packets)
+        row = later = 0
+        for place in range(count):
+            row, later = later, hash(packets[min(place + 2, count - 1)][0])
+            self._connection_trail.fetch(row, later)
+            key, packet = packets[place]
+            if key in self._connections:
                 self.receive(key, packet, now)
+            else:
+                others.append((key, packet))
         return others
 
     def _receive_other(self, key: Hashable, packet: bytes, now: float) -> None:
@@ -196,13 +193,14 @@ class Server:
     def _step_seats(self) -> list[Seat]:
         """Runs everyone's steps, and returns those who have sent messages."""
         doors, trail, row, senders = self.world._doors, self._seat_trail, 0, []
+        trail.begin(len(self.roster.stepping))
         for seat in self.roster.stepping:
-            trail.visit(row, row + 1)
             row += 1
+            trail.fetch(row + 1, row + 2)
             seat.run(self._tick, doors, self.observers)
             if seat.has_mail():
                 senders.append(seat)
-            if trail.keeps:
+            if trail.open(row):
                 seat.leave_trail(trail)
         return senders
 
@@ -260,36 +258,38 @@ class Server:
         entities, changes = self.world._entities, self.world._changes
         level, dt = self.schema.level, self.world.dt
         changed, trail, row = [], self._entity_trail, 0
+        trail.begin(len(changes))
         for state in changes:
-            trail.visit(row, row + 1)
             row += 1
+            trail.fetch(row + 2, row + 4)
             entity = entities[state._id]
             if entity.alive and entity.gather(self._tick, level, dt):
                 changed.append(entity)
-            if trail.keeps and entity.alive:
+            if trail.open(row) and entity.alive:
                 entity.leave_trail(trail)
         changes.clear()
         return changed
 
     def _write_snapshots(self, now: float) -> None:
-        horizon, due, row = self._keep_from, [], 0
+        horizon, due = self._keep_from, []
         for connection in self._interest.connections:
-            horizon, connection.row = min(horizon, connection.oldest), row
-            row += 1
+            horizon = min(horizon, connection.oldest)
             if connection.due(self._tick):
                 due.append(connection)
         outbox, doors, trail = self.roster.outbox, self.world._doors, self._connection_trail
+        trail.begin(len(self._connections))
+        row = 0
         for place in range(len(due)):
-            connection, following = due[place], due[min(place + 1, len(due) - 1)]
-            trail.visit(connection.row, following.row)
+            connection, later = due[place], due[min(place + 2, len(due) - 1)]
+            trail.fetch(row, later.row)
+            row = later.row
             self._interest.refresh(connection, self._tick)
-            sent = Sent(self._tick, now, doors)
-            sent.watched = bool(self.observers)
+            sent = connection.prepare(self._tick, now, doors, bool(self.observers))
             packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
             outbox.append((connection.key, packet))
             for observer in self.observers:
                 observer.sent(connection, sent, packet)
-            if trail.keeps:
+            if trail.open(connection.row):
                 connection.leave_trail(trail)
         self.world._rows.forget(horizon, self._tick)
 

@@ -3,7 +3,9 @@ from libc.stdint cimport int64_t
 
 from tickwire.model.layout cimport Layout
 from tickwire.model.trail cimport Trail
-from tickwire.wire cimport track
+from tickwire.wire cimport delta, snapshot, track
+from tickwire.wire.bits cimport Writer
+from tickwire.wire.delta cimport Baseline
 from tickwire.wire.track cimport Sample
 
 cdef int FROM, WOKE, EARLIER, CELLS, KEPT
@@ -17,6 +19,7 @@ cdef class Rows:
     cdef object _array, _marks
 
     cdef int64_t reserve(self, int64_t size) except -1
+    cdef int64_t at(self, int64_t place) except? -1
     cpdef forget(self, int64_t horizon, int64_t tick)
 
 
@@ -27,18 +30,26 @@ cdef class Source:
     cdef readonly Layout layout
     cdef readonly tuple cells
     cdef Rows _rows
-    cdef int64_t _rest_after, _woke, _row, _found, _found_from, _held_from
+    cdef int64_t _rest_after, _woke, _row, _earlier, _written, _found, _found_from, _held_from
     cdef bint asleep
     cdef readonly dict watchers
     cdef list _held, _kept
 
-    @cython.locals(old=tuple, layout=Layout)
     cpdef bint update(self, tuple cells, int64_t tick) except -1
     @cython.locals(rows=Rows, row=int64_t, mask=int64_t, at=int64_t, place=int)
-    cdef _write_row(self)
+    cdef _write_row(self, int64_t tick)
     cdef _hold(self, int64_t tick)
-    @cython.locals(rows=Rows, mask=int64_t, row=int64_t, cells=list, at=int64_t, place=int, rests=bint)
+    @cython.locals(rows=Rows, row=int64_t)
+    cdef int64_t _row_at(self, int64_t tick) except -1
+    @cython.locals(rows=Rows, row=int64_t, cells=list, at=int64_t, place=int)
     cpdef Sample sample(self, int64_t tick)
+    cdef bint _rests(self, int64_t row, int64_t tick) except -1
+    @cython.locals(
+        rows=Rows, layout=Layout, first=int64_t, second=int64_t, at=int64_t, place=int,
+        span=int64_t, snaps=int, woke=int64_t, old=tuple,
+    )
+    cdef write(self, Writer writer, int64_t tick, int64_t base, int64_t prior)
+    cdef write_against(self, Writer writer, int64_t tick, int64_t base, Baseline baseline)
     @cython.locals(place=Py_ssize_t)
     cdef tuple _held_at(self, int64_t tick)
     @cython.locals(sample=Sample)

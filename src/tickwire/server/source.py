@@ -1,8 +1,8 @@
 """An entity's cells over time (`Source`), kept in a ring of integers that all share (`Rows`).
 
 Old cells kept as objects would lie all over memory, and reading and freeing them would cost more
-than all the encoding. So each change appends the integer cells that it replaces to the ring, and
-a `Sample` is made from those only when one is needed. An entity at rest writes nothing.
+than all the encoding. So each change appends its integer cells to the ring. Records are encoded
+from there, and a `Sample` is made only when a track needs one. An entity at rest writes nothing.
 """
 
 from __future__ import annotations
@@ -13,7 +13,9 @@ from typing import Any
 
 from tickwire.model.layout import Layout
 from tickwire.model.trail import Trail
-from tickwire.wire import track
+from tickwire.wire import delta, snapshot, track
+from tickwire.wire.bits import Writer
+from tickwire.wire.delta import Baseline
 from tickwire.wire.track import Sample
 
 # A row: the tick from which its cells held, the source's `woke` then, and its row before.
@@ -43,11 +45,15 @@ class Rows:
             self.mask = len(self._array) - 1
         return self._end - size
 
+    def at(self, place: int) -> int:
+        """One integer."""
+        return self.data[place & self.mask]
+
     def forget(self, horizon: int, tick: int) -> None:
         """Frees what is needed only for ticks before `horizon`. Call it at the end of `tick`."""
         self.horizon = max(self.horizon, horizon)
         self._marks.append((tick, self._end))
-        while self._marks and self._marks[0][0] <= horizon:
+        while self._marks and self._marks[0][0] < horizon:
             self._start = self._marks.popleft()[1]
 
 
@@ -65,7 +71,9 @@ class Source:
         self._rows = rows
         self._rest_after = rest_after
         self._woke = 0
-        self._row = self._found = self._found_from = -1  # its newest row, and the last one read
+        self._row = self._earlier = -1  # the rows of its cells, and of those before
+        self._written = 0  # the tick at which the first of those was
+        self._found = self._found_from = -1  # the last older row that was looked up
         # Exact fields seldom change, and may be any object: (until this tick, cells with them).
         self._held: list[tuple[int, tuple[Any, ...]]] = []
         self._held_from = -1
@@ -73,31 +81,32 @@ class Source:
 
     def update(self, cells: tuple[Any, ...], tick: int) -> bool:
         """Takes the cells at a tick, and says whether they are new."""
-        old = self.cells
-        if old:
-            layout = self.layout
-            if layout.differs_exactly(cells, old):
-                self._hold(tick)
-            elif not layout.differs(cells, old, 0, layout.width):
+        if self.cells:
+            if cells == self.cells:
                 return False
-            self._write_row()
+            if self.layout.differs_exactly(cells, self.cells):
+                self._hold(tick)
+            if self._written < tick - 1:  # the old row must last as long as the tick before
+                self._write_row(tick)
             if tick > self.rests_from:
                 self._woke = tick - 1
         self.cells, self.changed, self.rests_from = cells, tick, tick + self._rest_after
+        self._earlier = self._row
+        self._write_row(tick)
         if self.asleep:
             self.asleep = False
             for pair in self.watchers.values():
                 pair.wake()
         return True
 
-    def _write_row(self) -> None:
+    def _write_row(self, tick: int) -> None:
         rows = self._rows
         row = rows.reserve(CELLS + len(self.layout.whole))
         mask = rows.mask
         rows.data[(row + FROM) & mask] = self.changed
         rows.data[(row + WOKE) & mask] = self._woke
-        rows.data[(row + EARLIER) & mask] = self._row
-        self._row, at = row, row + CELLS
+        rows.data[(row + EARLIER) & mask] = self._earlier
+        self._row, self._written, at = row, tick, row + CELLS
         for place in self.layout.whole:
             rows.data[at & mask] = self.cells[place]
             at += 1
@@ -108,25 +117,60 @@ class Source:
         self._held.append((tick, self.cells))
         self._held_from = tick
 
+    def _row_at(self, tick: int) -> int:
+        if tick >= self.changed:
+            return self._row
+        rows = self._rows
+        if tick < rows.horizon:
+            raise LookupError(f"tick {tick} is forgotten")
+        row = self._found if tick < self._found_from else self._earlier
+        while rows.at(row + FROM) > tick:
+            row = rows.at(row + EARLIER)
+        self._found, self._found_from = row, rows.at(row + FROM)
+        return row
+
     def sample(self, tick: int) -> Sample:
         """The entity at a tick of its life, from the horizon on or from its last change on."""
         if tick >= self.changed:
             return track.sampled(tick, self.cells, tick >= self.rests_from, self._woke)
-        rows = self._rows
-        if tick < rows.horizon:
-            raise LookupError(f"tick {tick} is forgotten")
-        mask = rows.mask
-        row = self._found if tick < self._found_from else self._row
-        while rows.data[(row + FROM) & mask] > tick:
-            row = rows.data[(row + EARLIER) & mask]
-        self._found, self._found_from = row, rows.data[(row + FROM) & mask]
+        rows, row = self._rows, self._row_at(tick)
         cells = list(self.cells if tick >= self._held_from else self._held_at(tick))
         at = row + CELLS
         for place in self.layout.whole:
-            cells[place] = rows.data[at & mask]
+            cells[place] = rows.at(at)
             at += 1
-        rests = tick >= self._found_from + self._rest_after
-        return track.sampled(tick, tuple(cells), rests, rows.data[(row + WOKE) & mask])
+        return track.sampled(tick, tuple(cells), self._rests(row, tick), rows.at(row + WOKE))
+
+    def _rests(self, row: int, tick: int) -> bool:
+        return tick >= self._rows.at(row + FROM) + self._rest_after
+
+    def write(self, writer: Writer, tick: int, base: int, prior: int) -> None:
+        """Writes its record for the running tick, against its samples at two remembered ticks."""
+        rows, layout = self._rows, self.layout
+        if self._written < rows.horizon:
+            self._write_row(tick)
+        first = self._row_at(base)
+        second = first if prior < 0 else self._row_at(prior)
+        at = CELLS
+        for place in layout.whole:
+            layout.now[place] = rows.at(self._row + at)
+            layout.start[place] = rows.at(first + at)
+            layout.before[place] = rows.at(second + at)
+            at += 1
+        # This is what `Sample.serve_as_baseline` makes of the two.
+        span, snaps = 0, layout.width - 1
+        if prior >= 0 and layout.start[snaps] == layout.before[snaps]:
+            woke = rows.at(first + WOKE)
+            span = base - (woke if woke > prior and self._rests(second, prior) else prior)
+        snapshot.write_change(writer, tick, tick >= self.rests_from, self._woke, base)
+        delta.write_blended(writer, layout, 0 if self._rests(first, base) else span, tick - base)
+        old = self.cells if base >= self._held_from else self._held_at(base)
+        delta.write_discrete(writer, layout, self.cells, old)
+
+    def write_against(self, writer: Writer, tick: int, base: int, baseline: Baseline) -> None:
+        """The same against any baseline, whose newer sample is from tick `base`."""
+        snapshot.write_change(writer, tick, tick >= self.rests_from, self._woke, base)
+        delta.write_cells(writer, self.layout, self.cells, baseline)
 
     def _held_at(self, tick: int) -> tuple[Any, ...]:
         place = len(self._held) - 1

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _memory
 from tickwire.model.trail cimport Trail
 from tickwire.server.entity cimport Entity
 from tickwire.server.source cimport Source
@@ -39,14 +40,15 @@ cdef class Sent:
     cdef readonly object doors
     cdef readonly list pairs, samples, sizes
 
+    cdef start(self, int64_t tick, double time, object doors, bint watched)
     cdef begin(self, list slots)
     cdef turn(self, Pair pair, Sample sample)
     cdef note(self, Pair pair, Sample sample, int size)
 
 
 cdef class Twin(Replica):
-    cdef bint stirred
-    cdef int64_t keep_from, oldest, _first, _count, _last, _table_at, _log_at
+    cdef bint stirred, resting
+    cdef int64_t keep_from, oldest, _first, _count, _trimmed, _last, _table_at, _log_at
     cdef double _calm
     cdef list pairs, sources, entities, _last_slots
     cdef Sampler _sampler
@@ -62,13 +64,14 @@ cdef class Twin(Replica):
         tick=int64_t, last=int64_t, pair=Pair, sample=Sample, slot=Py_ssize_t, at=Py_ssize_t,
         base=int64_t,
     )
-    cdef accept(self, Sent sent, double first_use)
+    cdef accept(self, Sent sent, double first_use, double drawn)
     @cython.locals(at=Py_ssize_t)
     cdef _accept_turn(self, Pair pair, Sample sample, double first_use)
     @cython.locals(calm=int64_t)
     cdef _begin_run(self, Pair pair, Sample sample, double first_use)
     @cython.locals(at=Py_ssize_t)
     cdef _note(self, int64_t tick, double first_use)
+    cdef _trim(self, double needed_from)
     cdef Py_ssize_t _place(self, int64_t entry) except -1
     cdef int64_t _tick_of(self, int64_t entry) except? -1
     @cython.locals(base=int64_t, last=int64_t, entry=int64_t, samples=list)

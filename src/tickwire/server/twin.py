@@ -11,6 +11,7 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
+from tickwire import _memory
 from tickwire.model.trail import Trail
 from tickwire.server.entity import Entity
 from tickwire.server.slots import BASE, CALM, FREE, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
@@ -54,7 +55,8 @@ class Pair(Track):
 class Sent:
     """One snapshot. Its lists are shared, and never change once it is written."""
 
-    def __init__(self, tick: int, time: float, doors: Any) -> None:
+    def start(self, tick: int, time: float, doors: Any, watched: bool) -> None:
+        """Makes a new one, or one that is no longer needed, that of a tick."""
         self.tick = tick
         self.time = time
         self.doors = doors
@@ -63,7 +65,7 @@ class Sent:
         self.turns: list[tuple[Pair, Sample]] = _NOTHING  # those that enter or leave
         self.rests = False  # whether any of the others rests
         # Kept only for observers: each record's pair, sample and bits.
-        self.watched = False
+        self.watched = watched
         self.pairs: list[Pair] = _NOTHING
         self.samples: list[Sample] = _NOTHING
         self.sizes: list[int] = _NOTHING
@@ -93,6 +95,7 @@ class Twin(Replica):
     def __init__(self, sampler: Sampler, tick: int) -> None:
         Replica.__init__(self)
         self.stirred = False  # whether a pair that is being sent may have settled
+        self.resting = False  # whether one may have, by coming to rest
         self.keep_from = 0  # the oldest tick that a stamp can reach
         self.oldest = tick  # the oldest tick from which it may still need a sample
         self.table = self._table = array("q", bytes(8 * WIDTH * 16))
@@ -102,9 +105,10 @@ class Twin(Replica):
         self.entities: list[Any] = []
         self._sampler = sampler
         # A ring of the tick and the first use of each accepted snapshot.
-        self._log = self._log_array = array("d", bytes(8 * 2 * 32))
+        self._log = self._log_array = array("d", bytes(8 * 2 * 16))
         self._log_at = self._log_array.buffer_info()[0]
         self._first = self._count = 0
+        self._trimmed = -1  # the tick of the last one that it forgot
         self._last = -1  # the newest one's tick, and its slots
         self._last_slots: list[int] = _NOTHING
         self._calm = 0.0  # the drawn time by which all that came late within a run has eased
@@ -133,8 +137,8 @@ class Twin(Replica):
         self.remove(pair)
         pair.slot = -1
 
-    def accept(self, sent: Sent, first_use: float) -> None:
-        """Applies a snapshot that the client has acknowledged."""
+    def accept(self, sent: Sent, first_use: float, drawn: float) -> None:
+        """Applies an acknowledged snapshot. No later stamp will reach before the time `drawn`."""
         tick, last = sent.tick, self._last
         if sent.turns is not _NOTHING:
             for pair, sample in sent.turns:
@@ -154,11 +158,12 @@ class Twin(Replica):
                     if pair.exit is None:
                         self.complete(pair)
         if sent.rests:
-            self.stirred = True
+            self.stirred = self.resting = True
         if first_use > last:
             self._calm = max(self._calm, first_use + self._sampler.ease_length(first_use - last))
         self._last, self._last_slots = tick, sent.slots
         self._note(tick, first_use)
+        self._trim(max(self.keep_from, drawn) if drawn >= self._calm else self.keep_from)
         self.note_doors(tick, sent.doors, self.keep_from)
 
     def _accept_turn(self, pair: Pair, sample: Sample, first_use: float) -> None:
@@ -174,6 +179,7 @@ class Twin(Replica):
             self.table[at + STATE] = KNOWN if pair.shown else HIDDEN
         if sample.rests or sample.gone:
             self.stirred = True
+            self.resting = self.resting or sample.rests
 
     def _begin_run(self, pair: Pair, sample: Sample, first_use: float) -> None:
         self.complete(pair)
@@ -190,9 +196,12 @@ class Twin(Replica):
         at = self._place(self._count)
         self._log[at], self._log[at + 1] = tick, first_use
         self._count += 1
+
+    def _trim(self, needed_from: float) -> None:
         while self._first + KEEP_BEFORE < self._count:
-            if self._tick_of(self._first + KEEP_BEFORE) > self.keep_from:
+            if self._tick_of(self._first + KEEP_BEFORE) > needed_from:
                 break
+            self._trimmed = self._tick_of(self._first)
             self._first += 1
         self.oldest = self._tick_of(self._first)
 
@@ -213,6 +222,9 @@ class Twin(Replica):
             entry -= 1
             if self._tick_of(entry) <= last:  # a source finds them quickest from the newest back
                 samples.append(pair.source.kept(self._tick_of(entry)))
+        if samples and pair.filed < self._trimmed:  # the hole before it is none of the client's
+            pair.add(samples.pop(), NEVER_LATE, self.keep_from)
+            entry += 1
         while samples:
             pair.add(samples.pop(), self._log[self._place(entry) + 1], self.keep_from)
             entry += 1
@@ -238,6 +250,8 @@ class Twin(Replica):
         if entry < 0:
             return list(self.hittable.values())
         tick, found = self._tick_of(entry), []
+        _memory.fetch(self._table_at, 8 * WIDTH * len(self.pairs))
+        _memory.fetch_items(self.entities, 112)
         for slot in range(len(self.entities)):
             entity = self.entities[slot]
             if entity is None or not entity.reach:
@@ -264,5 +278,4 @@ class Twin(Replica):
         """Notes what the next ack will touch."""
         trail.add(self)
         trail.span(self._table_at, 8 * WIDTH * len(self.pairs))
-        trail.span(self._log_at + 8 * self._place(self._first), 16 * (KEEP_BEFORE + 2))
-        trail.span(self._log_at + 8 * self._place(self._count), 16)
+        trail.span(self._log_at, 8 * len(self._log))

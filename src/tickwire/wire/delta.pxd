@@ -15,29 +15,29 @@ cdef class Baseline:
 
     cpdef Baseline fixed(self, tuple cells)
     cpdef moving(self, tuple prior, int64_t span, int64_t ahead)
-    @cython.locals(cell=int64_t, before=int64_t)
-    cdef int64_t moved(self, Column column, int place) except? -1
-    @cython.locals(fastest=int64_t, place=int, reach=int, late=int)
-    cdef int order(self, Column column) except -2
-    @cython.locals(cell=int64_t, span=int64_t)
-    cdef int64_t guess(self, Column column, int place) except? -1
-    @cython.locals(cell=int64_t)
-    cdef int64_t error(self, Column column, tuple cells, int place) except? -1
+    @cython.locals(place=int)
+    cdef int load(self, Layout layout) except -1
 
 
-@cython.locals(column=Column, old=tuple, first=int, order=int)
+@cython.locals(place=int)
 cpdef write_cells(Writer writer, Layout layout, tuple cells, Baseline base)
-@cython.locals(column=Column, cells=list, order=int)
+@cython.locals(column=Column, order=int, place=int, error=int64_t)
+cdef write_blended(Writer writer, Layout layout, int64_t span, int64_t ahead)
+@cython.locals(exact=bint, column=Column, place=int)
+cdef write_discrete(Writer writer, Layout layout, tuple cells, tuple old)
+@cython.locals(column=Column, cells=list, order=int, place=int)
 cpdef tuple read_cells(Reader reader, Layout layout, Baseline base)
 @cython.locals(writer=Writer)
 cpdef int check_size(Layout layout, tuple cells, int limit) except -1
-@cython.locals(place=int, error=int64_t)
-cdef _write_moving(Writer writer, Column column, tuple cells, Baseline base, int order)
+@cython.locals(turns=bint, fastest=int64_t, place=int, moved=int64_t, reach=int, late=int)
+cdef int _guess(Layout layout, Column column, int64_t span, int64_t ahead) except -2
+@cython.locals(error=int64_t)
+cdef int64_t _error(Layout layout, Column column, int place) except? -1
 @cython.locals(place=int)
-cdef _read_moving(Reader reader, Column column, list cells, Baseline base, int order)
+cdef bint _differ(Layout layout, int first, int end) except -1
 @cython.locals(largest=int64_t, order=int, place=int)
-cdef _write_blended(Writer writer, Column column, tuple cells, Baseline base)
+cdef _write_started(Writer writer, Layout layout, Column column)
 @cython.locals(order=int64_t, place=int)
-cdef _read_blended(Reader reader, Column column, list cells, Baseline base)
+cdef _read_started(Reader reader, Layout layout, Column column, list cells)
 cdef int _order(Column column) noexcept
 cdef int64_t _within(Column column, int64_t cell) noexcept

@@ -9,6 +9,8 @@
 
 A blended cell's error is measured from a guess: the baseline, moved on for `ahead` ticks at the
 speed that it had over the `span` ticks since the `prior` cells.
+
+The integer cells are worked on in the layout's arrays `now`, `start` and `before`.
 """
 
 from __future__ import annotations
@@ -44,81 +46,69 @@ class Baseline:
 
     def moving(self, prior: tuple[Any, ...], span: int, ahead: int) -> None:
         """Adds the motion that led to the cells."""
-        if ahead <= MAX_AHEAD:
-            self.prior, self.span, self.ahead = prior, span, ahead
+        self.prior, self.span, self.ahead = prior, span, ahead
 
-    def guess(self, column: Column, place: int) -> int:
-        """Where one cell is expected to be."""
-        cell: int = self.cells[place]
-        if not self.span or column.kind == ROTATION:
-            return cell
-        # A hand that turns soon stops: half of its motion is the better guess.
-        span = 2 * self.span if column.kind == ANGLE else self.span
-        return cell + self.moved(column, place) * self.ahead // span
-
-    def moved(self, column: Column, place: int) -> int:
-        """How far one cell moved over the span."""
-        cell: int = self.cells[place]
-        before: int = self.prior[place]
-        return column.wrap(cell - before) if column.kind == ANGLE else cell - before
-
-    def order(self, column: Column) -> int:
-        """The order of code for a moving field's errors, or -1 if it was not moving.
-
-        Errors grow with the square of the time ahead, and with the distance that is guessed.
-        """
-        fastest = 0
-        if self.span and column.kind != ROTATION:
-            for place in range(column.first, column.first + column.size):
-                fastest = max(fastest, abs(self.moved(column, place)))
-        if not fastest:
-            return -1
-        reach = bits.bit_length(fastest * self.ahead // self.span)
-        late = bits.bit_length(self.ahead * self.ahead // 5)
-        if column.kind == ANGLE:
-            return max(0, reach - 1, _order(column) + late - 4)
-        return min(MAX_ORDER, max(reach + late - 8, late + column.shift))
-
-    def error(self, column: Column, cells: tuple[Any, ...], place: int) -> int:
-        """How far one cell is from its guess."""
-        cell: int = cells[place]
-        cell -= self.guess(column, place)
-        return column.wrap(cell) if column.kind == ANGLE else cell
+    def load(self, layout: Layout) -> None:
+        """Puts its blended cells in the layout's arrays."""
+        for place in range(layout.first_discrete):
+            layout.start[place] = self.cells[place]
+            if self.span:
+                layout.before[place] = self.prior[place]
 
 
 def write_cells(writer: Writer, layout: Layout, cells: tuple[Any, ...], base: Baseline) -> None:
     """Writes a record's cells."""
-    old = base.cells
-    first = 0
+    base.load(layout)
+    for place in layout.whole:
+        layout.now[place], layout.start[place] = cells[place], base.cells[place]
+    write_blended(writer, layout, base.span, base.ahead)
+    write_discrete(writer, layout, cells, base.cells)
+
+
+def write_blended(writer: Writer, layout: Layout, span: int, ahead: int) -> None:
+    """Writes the blended cells that are in the layout's arrays."""
     for column in layout.blended:
-        first += column.size
-        order = base.order(column)
+        order = _guess(layout, column, span, ahead)
         if order >= 0:
-            _write_moving(writer, column, cells, base, order)
-        elif writer.flag(layout.differs(cells, old, column.first, first)):
-            _write_blended(writer, column, cells, base)
-    if not writer.flag(layout.differs(cells, old, first, layout.width)):
+            for place in range(column.first, column.end):
+                error = _error(layout, column, place)
+                if layout.before[place] or writer.flag(error != 0):
+                    writer.integer(error, order)
+        elif writer.flag(_differ(layout, column.first, column.end)):
+            _write_started(writer, layout, column)
+
+
+def write_discrete(
+    writer: Writer, layout: Layout, cells: tuple[Any, ...], old: tuple[Any, ...]
+) -> None:
+    """Writes the integers that are in the layout's arrays, and the exact values in the tuples."""
+    exact = cells is not old and layout.differs_exactly(cells, old)
+    if not writer.flag(exact or _differ(layout, layout.first_discrete, layout.width)):
         return
     for column in layout.discrete:
-        value = cells[column.first]
-        if writer.flag(value != old[column.first]):
-            if column.kind == EXACT:
-                write_exact(writer, column.field.cls, value)
-            elif column.kind != BOOL:
-                writer.integer(value - old[column.first], 2)
-    if layout.is_state and writer.flag(cells[-1] != old[-1]):
-        writer.integer(cells[-1] - old[-1], 1)
+        place = column.first
+        if column.kind == EXACT:
+            if writer.flag(exact and cells[place] != old[place]):
+                write_exact(writer, column.field.cls, cells[place])
+        elif writer.flag(layout.now[place] != layout.start[place]) and column.kind != BOOL:
+            writer.integer(layout.now[place] - layout.start[place], 2)
+    place = layout.width - 1
+    if layout.is_state and writer.flag(layout.now[place] != layout.start[place]):
+        writer.integer(layout.now[place] - layout.start[place], 1)
 
 
 def read_cells(reader: Reader, layout: Layout, base: Baseline) -> tuple[Any, ...]:
     """Reads what `write_cells` wrote, and brings each cell within its field's limits."""
+    base.load(layout)
     cells = list(base.cells)
     for column in layout.blended:
-        order = base.order(column)
+        order = _guess(layout, column, base.span, base.ahead)
         if order >= 0:
-            _read_moving(reader, column, cells, base, order)
+            for place in range(column.first, column.end):
+                if layout.before[place] or reader.flag():
+                    cells[place] = _within(column, layout.start[place] + reader.integer(order))
         elif reader.flag():
-            _read_blended(reader, column, cells, base)
+            _read_started(reader, layout, column, cells)
     if reader.flag():
         for column in layout.discrete:
             if not reader.flag():
@@ -146,42 +136,61 @@ def check_size(layout: Layout, cells: tuple[Any, ...], limit: int) -> int:
     return writer.size()
 
 
-def _write_moving(
-    writer: Writer, column: Column, cells: tuple[Any, ...], base: Baseline, order: int
-) -> None:
-    for place in range(column.first, column.first + column.size):
-        error = base.error(column, cells, place)
-        if base.moved(column, place) or writer.flag(error != 0):
-            writer.integer(error, order)
+def _guess(layout: Layout, column: Column, span: int, ahead: int) -> int:
+    """The order of code for a field's errors, or -1 if it was not moving.
+
+    It turns `start` into the guess, and `before` into how far each cell moved over the span.
+    """
+    if not span or ahead > MAX_AHEAD or column.kind == ROTATION:
+        return -1
+    turns, fastest = column.kind == ANGLE, 0
+    for place in range(column.first, column.end):
+        moved = layout.start[place] - layout.before[place]
+        layout.before[place] = moved = column.wrap(moved) if turns else moved
+        # A hand that turns soon stops: half of its motion is the better guess.
+        layout.start[place] += moved * ahead // (2 * span if turns else span)
+        fastest = max(fastest, abs(moved))
+    if not fastest:
+        return -1
+    # Errors grow with the square of the time ahead, and with the distance that is guessed.
+    reach = bits.bit_length(fastest * ahead // span)
+    late = bits.bit_length(ahead * ahead // 5)
+    if turns:
+        return max(0, reach - 1, _order(column) + late - 4)
+    return min(MAX_ORDER, max(reach + late - 8, late + column.shift))
 
 
-def _read_moving(
-    reader: Reader, column: Column, cells: list[Any], base: Baseline, order: int
-) -> None:
-    for place in range(column.first, column.first + column.size):
-        if base.moved(column, place) or reader.flag():
-            cells[place] = _within(column, base.guess(column, place) + reader.integer(order))
+def _error(layout: Layout, column: Column, place: int) -> int:
+    error = layout.now[place] - layout.start[place]
+    return column.wrap(error) if column.kind == ANGLE else error
 
 
-def _write_blended(writer: Writer, column: Column, cells: tuple[Any, ...], base: Baseline) -> None:
-    if column.size == 1:
-        writer.integer(base.error(column, cells, column.first), _order(column))
-        return
-    largest = 0
-    for place in range(column.first, column.first + column.size):
-        largest = max(largest, abs(base.error(column, cells, place)))
-    order = max(0, min(MAX_ORDER, bits.bit_length(largest) - 1))
-    writer.integer(order - _order(column), 1)
-    for place in range(column.first, column.first + column.size):
-        writer.integer(base.error(column, cells, place), order)
+def _differ(layout: Layout, first: int, end: int) -> bool:
+    """Whether an integer differs. The arrays hold 0 for an exact cell."""
+    for place in range(first, end):
+        if layout.now[place] != layout.start[place]:
+            return True
+    return False
 
 
-def _read_blended(reader: Reader, column: Column, cells: list[Any], base: Baseline) -> None:
+def _write_started(writer: Writer, layout: Layout, column: Column) -> None:
+    order = _order(column)
+    if column.size > 1:
+        largest = 0
+        for place in range(column.first, column.end):
+            largest = max(largest, abs(_error(layout, column, place)))
+        order = max(0, min(MAX_ORDER, bits.bit_length(largest) - 1))
+        writer.integer(order - _order(column), 1)
+    for place in range(column.first, column.end):
+        writer.integer(_error(layout, column, place), order)
+
+
+def _read_started(reader: Reader, layout: Layout, column: Column, cells: list[Any]) -> None:
     order = _order(column)
     if column.size > 1:
         order = max(0, min(MAX_ORDER, order + reader.integer(1)))
-    for place in range(column.first, column.first + column.size):
-        cells[place] = _within(column, base.guess(column, place) + reader.integer(order))
+    for place in range(column.first, column.end):
+        cells[place] = _within(column, layout.start[place] + reader.integer(order))
 
 
 def _order(column: Column) -> int:

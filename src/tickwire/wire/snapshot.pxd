@@ -24,8 +24,7 @@ cdef class Header:
 
 cpdef int write_slot(Writer writer, int step) except -1
 cpdef int slot_size(int step) noexcept
-@cython.locals(woke=bint)
-cpdef write_change(Writer writer, Layout layout, Sample sample, int64_t since, Baseline base)
+cdef write_change(Writer writer, int64_t tick, bint rests, int64_t woke, int64_t since)
 cpdef write_entry(Writer writer, Track entity, Sample sample, Baseline base)
 cpdef write_exit(Writer writer, Sample sample)
 
@@ -36,6 +35,6 @@ cpdef write_exit(Writer writer, Sample sample)
 cpdef list read_records(Reader reader, Header header, dict slots, tuple layouts)
 @cython.locals(layout=Layout, entity=Track)
 cdef Track _read_entry(Reader reader, Sample sample, tuple layouts, Baseline base)
-cdef _write_rest(Writer writer, Sample sample, bint woke)
+cdef _write_rest(Writer writer, int64_t tick, bint rests, int64_t woke, int64_t since)
 cdef _read_rest(Reader reader, Sample sample)
 cdef int64_t _nearby(Reader reader, int order) except? -1

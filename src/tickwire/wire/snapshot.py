@@ -83,15 +83,11 @@ def slot_size(step: int) -> int:
     return bits.natural_size(step if step > 1 else 1 - step, 0)
 
 
-def write_change(
-    writer: Writer, layout: Layout, sample: Sample, since: int, base: Baseline
-) -> None:
-    """Writes the record of an entity whose baseline is from tick `since`."""
-    woke = sample.woke > since
-    if writer.flag(sample.rests or woke):
+def write_change(writer: Writer, tick: int, rests: bool, woke: int, since: int) -> None:
+    """Begins the record of an entity whose baseline is from tick `since`. Its cells follow."""
+    if writer.flag(rests or woke > since):
         writer.bits(CHANGES, 2)
-        _write_rest(writer, sample, woke)
-    delta.write_cells(writer, layout, sample.cells, base)
+        _write_rest(writer, tick, rests, woke, since)
 
 
 def write_entry(writer: Writer, entity: Track, sample: Sample, base: Baseline) -> None:
@@ -104,7 +100,7 @@ def write_entry(writer: Writer, entity: Track, sample: Sample, base: Baseline) -
     if writer.flag(entity.layout.fine):
         writer.flag(entity.avatar)
     writer.natural(sample.tick - sample.since, 2)
-    _write_rest(writer, sample, sample.woke > sample.since)
+    _write_rest(writer, sample.tick, sample.rests, sample.woke, sample.since)
     delta.write_cells(writer, entity.layout, sample.cells, base.fixed(entity.layout.zero))
 
 
@@ -167,10 +163,10 @@ def _read_entry(
     return entity
 
 
-def _write_rest(writer: Writer, sample: Sample, woke: bool) -> None:
-    writer.flag(sample.rests)
-    if writer.flag(woke):
-        writer.natural(sample.tick - sample.woke - 1, 2)
+def _write_rest(writer: Writer, tick: int, rests: bool, woke: int, since: int) -> None:
+    writer.flag(rests)
+    if writer.flag(woke > since):
+        writer.natural(tick - woke - 1, 2)
 
 
 def _read_rest(reader: Reader, sample: Sample) -> None:
