@@ -28,6 +28,7 @@ log = logging.getLogger("tickwire.server")
 
 LINGER = 2.0  # seconds for which a goodbye is repeated to a client that keeps sending
 GOODBYE_COPIES = 3
+SWEEP_EVERY = 0.25  # seconds
 MAX_HELLOS = 64  # in a tick, and one for each connection
 
 
@@ -177,9 +178,18 @@ class Roster:
         self.outbox += [(key, packet)] * GOODBYE_COPIES
 
     def sweep(self, now: float) -> None:
-        """Judges timeouts and backlogs, and forgets what has run out."""
+        """Does one tick's share of judging the seats and forgetting what has run out."""
+        ticks = max(1, int(SWEEP_EVERY / self._world.dt))
+        turn = self._world.tick % ticks
+        self._judge(self.stepping[turn::ticks], now)
+        if not turn:
+            self._forget(now)
+
+    def _judge(self, seats: list[Seat], now: float) -> None:
         settings, leaving = self._world._settings, self._world._leaving
-        for seat in self._world._seats.values():
+        for seat in seats:
+            if seat.gone:
+                continue
             if seat.stream.backlog() > MAX_BACKLOG:
                 reason = "your connection cannot keep up with the game's events; try a faster one"
                 leaving.setdefault(seat.peer, (Status.OVERLOADED, reason))
@@ -191,11 +201,14 @@ class Roster:
                 self.drop(seat, Status.RECONNECTING, "the connection timed out", now)
             else:
                 seat.peer.rtt = seat.connection.throttle.rtt
+
+    def _forget(self, now: float) -> None:
         for key in [key for key, (until, _) in self._goodbyes.items() if until <= now]:
             del self._goodbyes[key]
             self.released.append(key)
         self._kicked = {token: entry for token, entry in self._kicked.items() if entry[0] > now}
-        self.stepping = [seat for seat in self.stepping if seat.states or not seat.gone]
+        if len(self.stepping) > len(self._world._seats):
+            self.stepping = [seat for seat in self.stepping if seat.states or not seat.gone]
 
     def end_tick(self, now: float) -> None:
         """Removes the peers who are leaving."""

@@ -20,7 +20,7 @@ cdef class Server:
     cdef readonly object game, schema, settings, world, counters, roster
     cdef readonly list observers
     cdef readonly bint closed
-    cdef double _rate, _start, _sweep_at
+    cdef double _rate, _start
     cdef int64_t _first, _tick, _dropped, _keep_from, _finished_at
     cdef Writer _writer
     cdef Interest _interest

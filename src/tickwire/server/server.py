@@ -30,7 +30,6 @@ from tickwire.wire.protocol import GOODBYE, HELLO, INPUTS, MAX_CLIENT_MESSAGE_BY
 
 MAX_BEHIND = 0.25  # seconds; the server lets go of more than this, and counts the ticks
 TICKS_PER_CALL = 4  # so that packets flow between them when it is behind
-SWEEP_EVERY = 0.25  # seconds
 WIND_DOWN = 1.0  # seconds, at most
 
 
@@ -63,7 +62,6 @@ class Server:
         self._dropped = 0
         self._finished_at = -1
         self._keep_from = 0
-        self._sweep_at = now
         self._writer = Writer()
         self._seat_trail, self._entity_trail, self._connection_trail = Trail(), Trail(), Trail()
         self._interest = Interest(
@@ -178,9 +176,7 @@ class Server:
         events, world._step_events = world._step_events, []
         for notice in events:
             self._hook("on_event", notice.event())
-        if now >= self._sweep_at:
-            self._sweep_at = now + SWEEP_EVERY
-            self.roster.sweep(now)
+        self.roster.sweep(now)
         self._hook("on_tick")
         self.roster.end_tick(now)
         self._publish(events)

@@ -24,7 +24,7 @@ WOKE = 1
 EARLIER = 2
 CELLS = 3
 
-KEPT = 128  # samples of one source that tracks can share; a power of two
+KEPT = 32  # samples of one source that tracks can share; a power of two
 
 
 class Rows:

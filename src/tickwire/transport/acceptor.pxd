@@ -1,5 +1,7 @@
 cimport cython
+from libc.stdint cimport int64_t
 
+from tickwire.model.trail cimport Trail
 from tickwire.transport.session cimport Session, counter_t
 
 cdef double _PACKETS_PER_SECOND, _BYTES_PER_SECOND, _BURST_SECONDS
@@ -28,10 +30,17 @@ cdef class Acceptor:
     cdef Py_ssize_t _max_connections
     cdef double _idle_timeout, _next_sweep
     cdef list _replies
+    cdef Trail _opening, _sealing
 
-    @cython.locals(payloads=list, datagram=bytes, size=Py_ssize_t, total=Py_ssize_t, kind=int)
-    cpdef tuple receive(self, list datagrams, double now)
-    @cython.locals(datagrams=list, datagram=bytes, total=Py_ssize_t, connection=_Connection)
+    @cython.locals(
+        datagram=bytes, size=Py_ssize_t, total=Py_ssize_t, kind=int, count=Py_ssize_t,
+        place=Py_ssize_t, row=int64_t, later=int64_t,
+    )
+    cpdef open(self, list datagrams, double now, list into)
+    @cython.locals(
+        datagrams=list, datagram=bytes, total=Py_ssize_t, connection=_Connection, count=Py_ssize_t,
+        place=Py_ssize_t, row=int64_t, later=int64_t,
+    )
     cpdef list seal(self, list payloads)
     @cython.locals(connection=_Connection)
     cpdef object address_of(self, object key)
@@ -48,6 +57,10 @@ cdef class Acceptor:
     cdef bytes _answer(self, bytes message, object address, double now)
     cdef _remember(self, _Connection connection)
     cdef bint _finish(self, _Connection connection) except -1
+    cdef _leave_trail(self, Trail trail, int64_t row, _Connection connection, bint seals)
     cdef _forget(self, _Connection connection)
     @cython.locals(connection=_Connection, timeout=double)
     cdef _sweep(self, double now)
+
+
+cdef int64_t _low_id(bytes datagram) except -1

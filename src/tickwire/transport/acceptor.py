@@ -8,6 +8,7 @@ sends only to an address that has echoed a cookie or a path challenge.
 import os
 from collections.abc import Callable, Hashable
 
+from tickwire.model.trail import Trail
 from tickwire.transport import noise, packets
 from tickwire.transport.admission import Admission
 from tickwire.transport.counters import Counters
@@ -91,38 +92,55 @@ class Acceptor:
         self._last_key = 0
         self._next_sweep = float("-inf")
         self._replies: list[Datagram] = []
+        self._opening, self._sealing = Trail(), Trail()  # with rows by id, and by key
 
     def receive(
         self, datagrams: list[Datagram], now: float
     ) -> tuple[list[tuple[int, bytes]], list[Datagram]]:
         """The payloads in these datagrams, each with its connection's key, and what to send."""
         payloads: list[tuple[int, bytes]] = []
-        total = 0
-        for datagram, address in datagrams:
+        self.open(datagrams, now, payloads)
+        return payloads, self.respond(now)
+
+    def open(self, datagrams: list[Datagram], now: float, into: list[tuple[int, bytes]]) -> None:
+        """The first half of `receive`, which may be repeated."""
+        total, count = 0, len(datagrams)
+        row = later = 0
+        for place in range(count):
+            row, later = later, _low_id(datagrams[min(place + 2, count - 1)][0])
+            self._opening.fetch(row, later)
+            datagram, address = datagrams[place]
             size = len(datagram)
             total += size
             kind = datagram[0] if _OVERHEAD <= size <= _OVERHEAD + _MAX_PAYLOAD else 0
             if kind in (_DATA, _PATH):
-                self._receive_sealed(datagram, address, now, payloads)
+                self._receive_sealed(datagram, address, now, into)
             elif kind == _HELLO:
                 self._receive_hello(datagram, address, now)
             else:
                 self.counters.dropped_malformed += 1
-        self.counters.packets_in += len(datagrams)
+        self.counters.packets_in += count
         self.counters.bytes_in += total
+
+    def respond(self, now: float) -> list[Datagram]:
+        """The second half: does the handshakes whose turn it is, and returns what to send."""
         if self.admission.queued:
             for message, address in self.admission.turns(now):
                 self._reply(self._answer(message, address, now), address)
         if now >= self._next_sweep:
             self._sweep(now)
         replies, self._replies = self._replies, []
-        return payloads, replies
+        return replies
 
     def seal(self, payloads: list[tuple[int, bytes]]) -> list[Datagram]:
         """A datagram for each payload whose connection still exists."""
         datagrams: list[Datagram] = []
-        total = 0
-        for key, payload in payloads:
+        total, count = 0, len(payloads)
+        row = later = 0
+        for place in range(count):
+            row, later = later, hash(payloads[min(place + 2, count - 1)][0])
+            self._sealing.fetch(row, later)
+            key, payload = payloads[place]
             if len(payload) > _MAX_PAYLOAD:
                 packets.check_payload(payload)
             connection = self.connections.get(key)
@@ -245,7 +263,17 @@ class Acceptor:
         connection.key = self._last_key
         self.connections[connection.key] = connection
         self.counters.connections += 1
+        self._leave_trail(self._opening, connection.session.connection_id, connection, False)
+        self._leave_trail(self._sealing, connection.key, connection, True)
         return True
+
+    def _leave_trail(self, trail: Trail, row: int, connection: _Connection, seals: bool) -> None:
+        trail.begin(len(self.connections))
+        if trail.open(row):
+            trail.add(connection)
+            trail.add(connection.key)
+            trail.span_of(connection.address, 64)
+            connection.session.leave_trail(trail, seals)
 
     def _forget(self, connection: _Connection) -> None:
         self.connections.pop(connection.key, None)
@@ -265,3 +293,8 @@ class Acceptor:
         self.counters.packets_out += 1
         self.counters.bytes_out += len(datagram)
         self._replies.append((datagram, address))
+
+
+def _low_id(datagram: bytes) -> int:
+    """The lowest bits of a sealed datagram's connection id."""
+    return datagram[1] | datagram[2] << 8 if len(datagram) > 2 else 0

@@ -1,5 +1,7 @@
 cimport cython
 
+from tickwire.model.trail cimport Trail
+
 ctypedef unsigned long long counter_t
 
 cdef counter_t _RESERVED_COUNTER
@@ -16,10 +18,11 @@ cdef class Session:
     cdef public counter_t sent
     cdef readonly counter_t expected
     cdef object _encrypt, _decrypt
-    cdef counter_t[::1] _opened
+    cdef counter_t[::1] _missed
 
     @cython.locals(header=bytes, nonce=bytes, body=bytes)
     cpdef bytes seal(self, int kind, bytes payload)
     cpdef bint is_fresh(self, counter_t counter) except -1
-    @cython.locals(nonce=bytes, payload=bytes)
+    @cython.locals(nonce=bytes, payload=bytes, back=counter_t)
     cpdef bytes open(self, int kind, counter_t counter, bytes datagram)
+    cdef leave_trail(self, Trail trail, bint seals)

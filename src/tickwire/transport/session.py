@@ -9,11 +9,13 @@ from array import array
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
+from tickwire.model.trail import Trail
 from tickwire.transport import packets
 
 _WINDOW = 256  # packets: a second of reordering at the highest tick rate
 _RESERVED_COUNTER = 0xFFFFFFFFFFFFFFFF
 _COUNTER_START = 5
+_CIPHER_STATE = 1280  # bytes, or about that
 _HEADER_SIZE = packets.DATA_HEADER.size
 _DATA = packets.DATA
 _NONCE_PADDING = bytes(4)
@@ -30,8 +32,9 @@ class Session:
         self.expected = 0  # one more than the highest counter opened
         self._encrypt = ChaCha20Poly1305(send_key).encrypt
         self._decrypt = ChaCha20Poly1305(receive_key).decrypt
-        # Slot `counter % _WINDOW` holds `counter + 1`, so none ever needs clearing.
-        self._opened = array("Q", bytes(8 * _WINDOW))
+        # Slot `counter % _WINDOW` holds `counter + 1` for one that was skipped and has yet to come.
+        # So datagrams that come in order never touch it.
+        self._missed = array("Q", bytes(8 * _WINDOW))
 
     def seal(self, kind: int, payload: bytes) -> bytes:
         header = _pack_header(kind, self.connection_id, self.sent)
@@ -46,7 +49,7 @@ class Session:
             return counter != _RESERVED_COUNTER
         if self.expected - counter > _WINDOW:
             return False
-        return self._opened[counter % _WINDOW] != counter + 1
+        return self._missed[counter % _WINDOW] == counter + 1
 
     def open(self, kind: int, counter: int, datagram: bytes) -> bytes | None:
         """The payload of a datagram whose counter `is_fresh`, or None if it is not authentic."""
@@ -56,7 +59,18 @@ class Session:
             payload: bytes = self._decrypt(nonce, datagram[_HEADER_SIZE:], label)
         except InvalidTag:
             return None
-        self._opened[counter % _WINDOW] = counter + 1
-        if counter >= self.expected:
+        if counter < self.expected:
+            self._missed[counter % _WINDOW] = 0
+        else:
+            for back in range(min(counter - self.expected, _WINDOW)):
+                self._missed[(counter - back - 1) % _WINDOW] = counter - back
             self.expected = counter + 1
         return payload
+
+    def leave_trail(self, trail: Trail, seals: bool) -> None:
+        """Notes what sealing touches, or else what opening does."""
+        call = self._encrypt if seals else self._decrypt
+        trail.add(self)
+        trail.add(self.connection_id)
+        trail.add(call)
+        trail.add_owner(getattr(call, "__self__", call), _CIPHER_STATE)

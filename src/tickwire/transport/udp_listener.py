@@ -13,6 +13,7 @@ from tickwire.transport.packets import Address
 from tickwire.transport.sockets import PlainSocket, open_socket
 
 MAX_DATAGRAMS_PER_CALL = 4096
+_BATCH = 128  # datagrams that are opened or sealed at once, while they are still in the cache
 _BUFFER_SIZE = 4 << 20
 _BUFFER_PER_DATAGRAM = 4096  # about twice what Linux charges for a small one from a network card
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -63,8 +64,13 @@ class UdpListener:
         """The payloads that have arrived, with their connections' keys. Also does handshakes."""
         if self.fileno() < 0:
             return []
-        datagrams = self._socket.receive(MAX_DATAGRAMS_PER_CALL)
-        payloads, replies = self._acceptor.receive(datagrams, now)
+        payloads: list[tuple[int, bytes]] = []
+        for _ in range(MAX_DATAGRAMS_PER_CALL // _BATCH):
+            datagrams = self._socket.receive(_BATCH)
+            self._acceptor.open(datagrams, now, payloads)
+            if len(datagrams) < _BATCH:
+                break
+        replies = self._acceptor.respond(now)
         if replies:
             self._socket.send(replies)
         return payloads
@@ -75,7 +81,8 @@ class UdpListener:
 
     def send(self, payloads: list[tuple[int, bytes]], now: float) -> None:
         """Sends each payload to its connection, unless that was released or has expired."""
-        self._socket.send(self._acceptor.seal(payloads))
+        for start in range(0, len(payloads), _BATCH):
+            self._socket.send(self._acceptor.seal(payloads[start : start + _BATCH]))
 
     def release(self, key: int) -> None:
         """Forgets a connection. Its key is never used again."""
