@@ -22,6 +22,7 @@ DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,  # C types come from the .pxd alone
     "cpow": True,  # `x ** 0.5` on doubles is C's pow, as it is in CPython
+    "initializedcheck": False,  # an array that was never set has no items, so bounds checks do it
     "auto_pickle": False,
     "emit_code_comments": False,
 }

@@ -30,8 +30,8 @@ cdef extern from *:
     }
 
     static inline int64_t tickwire_item(PyObject *thing, Py_ssize_t place) {
-        int has = PyTuple_Check(thing) && place >= 0 && place < PyTuple_GET_SIZE(thing);
-        return has ? tickwire_address(PyTuple_GET_ITEM(thing, place)) : 0;
+        int has = (PyTuple_Check(thing) || PyList_Check(thing)) && place >= 0 && place < Py_SIZE(thing);
+        return has ? tickwire_address(PySequence_Fast_GET_ITEM(thing, place)) : 0;
     }
 
     static inline int64_t tickwire_word(PyObject *thing, Py_ssize_t place) {

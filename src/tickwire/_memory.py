@@ -32,7 +32,7 @@ def fetch(start: int, count: int) -> None:
 
 
 def item(thing: object, place: int) -> int:
-    """Where one of a tuple's items starts, found without touching it; otherwise 0."""
+    """Where an item of a tuple or a list starts, found without touching it; otherwise 0."""
     return 0
 
 

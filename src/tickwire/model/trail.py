@@ -13,7 +13,7 @@ from typing import Any
 
 from tickwire import _memory
 
-ROW = 48  # integers: a count, and then that many spans
+ROW = 56  # integers: a count, and then that many spans
 ROWS = 1 << 12  # rows wrap round
 CROWD = 16  # players; with fewer, no trail is kept
 MAX_SPAN = 4095  # bytes; a span is its address times 4,096, plus its size

@@ -48,4 +48,5 @@ cdef class Connection:
         seat=Seat, header=Header, budget=int, limit=int, share=int, used=int, room=int, packet=bytes
     )
     cpdef bytes snapshot(self, Writer writer, Sent sent, int64_t dropped, int64_t keep_from)
+    @cython.locals(place=Py_ssize_t, sent=Sent)
     cdef leave_trail(self, Trail trail)

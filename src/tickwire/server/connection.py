@@ -153,6 +153,8 @@ class Connection:
         trail.add(self.seat)
         self.seat.queue.leave_trail(trail)
         trail.add_holder(self._pending, 8 * len(self._pending))
-        trail.add(self._pending[0])
         self.seat.stream.leave_trail(trail)
         self.feed.leave_trail(trail)
+        for place in range(min(len(self._pending), 3)):
+            sent = self._pending[place]
+            sent.leave_trail(trail)

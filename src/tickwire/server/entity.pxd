@@ -7,11 +7,9 @@ from tickwire.model.trail cimport Trail
 from tickwire.server.source cimport Rows, Source
 from tickwire.simulation.rig cimport Rig
 from tickwire.view.queries cimport Probe
-from tickwire.wire cimport delta
 
 cdef double FADE
 cdef int64_t NEVER
-cdef int MAX_STATE_BYTES
 
 
 @cython.final
@@ -30,10 +28,8 @@ cdef class Entity:
     cdef public Rig rig
     cdef public bint avatar, alive
 
-    @cython.locals(state=Storage, old=tuple, cells=tuple, platform=int, rides=bint)
+    @cython.locals(state=Storage, begun=bint, snaps=int64_t, cells=tuple, platform=int, rides=bint)
     cpdef bint gather(self, int64_t tick, object level, double dt) except -1
-    @cython.locals(layout=Layout)
-    cdef bint _update(self, Source source, tuple cells, int64_t tick) except -1
     @cython.locals(column=Column)
     cdef tuple _riding(self, tuple cells, tuple offset)
     @cython.locals(column=Column, x=double, y=double, z=double)

@@ -10,8 +10,6 @@ from tickwire.model.trail import Trail
 from tickwire.server.source import Rows, Source
 from tickwire.simulation.rig import Rig
 from tickwire.view.queries import Probe
-from tickwire.wire import delta
-from tickwire.wire.protocol import MAX_STATE_BYTES
 
 FADE = 0.99  # of its pace, at each change
 NEVER = 1 << 62
@@ -50,8 +48,8 @@ class Entity:
         if self.own is not None:
             if state._cells is None and self.rig is not None:
                 self.rig.record()
-            self._update(self.own, self.own.layout.settle(state), tick)
-        old = self.shared.cells
+            self.own.update(self.own.layout.settle(state), tick)
+        begun, snaps = self.shared.begun, self.shared.snaps
         cells = self.shared.layout.cells(state)
         platform = self.shared.layout.platform
         rides = platform >= 0 and cells[platform] != 0 and self.located
@@ -60,10 +58,10 @@ class Entity:
             cells = self._riding(cells, posed._offset(cells[platform]))
         if self.located:
             self._locate()
-        if not self._update(self.shared, cells, tick):
+        if not self.shared.update(cells, tick):
             return False
-        self.jumped = not old or old[-1] != cells[-1]
-        if not old:
+        self.jumped = not begun or snaps != self.shared.snaps
+        if not begun:
             self.born = tick
         if self.jumped:
             self.snapped = tick
@@ -73,12 +71,6 @@ class Entity:
         else:
             self._pace = max(self.speed, self._pace * FADE)
         return True
-
-    def _update(self, source: Source, cells: tuple[Any, ...], tick: int) -> bool:
-        layout = source.layout
-        if not source.cells or layout.differs_exactly(cells, source.cells):
-            delta.check_size(layout, cells, MAX_STATE_BYTES)
-        return source.update(cells, tick)
 
     def _riding(self, cells: tuple[Any, ...], offset: tuple[float, ...]) -> tuple[Any, ...]:
         """The cells, with the position relative to the platform."""
@@ -113,6 +105,7 @@ class Entity:
         """Notes what the next `gather` will touch."""
         trail.add(self)
         trail.add(self.state)
+        trail.add(self.id)
         trail.add_holder(self.state._values, 8 * len(self.state._values))
         self.shared.leave_trail(trail)
         if self.own is not None:

@@ -46,7 +46,7 @@ class Interest:
         self._viewers.append(connection.feed.viewer)
         self._since = tick - int(1 / self._world.dt)
         for entity in self._world._entities.values():
-            if entity.alive and entity.shared.cells:
+            if entity.alive and entity.shared.begun:
                 self._consider(connection, entity, tick)
 
     def disconnect(self, connection: Connection) -> None:

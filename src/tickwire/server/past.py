@@ -43,7 +43,7 @@ class Past(Replica):
     def around(self, track: Track, moment: Moment) -> Track:
         entity = self._entities[track.id]
         filed = track.samples[-1].tick if track.samples else -1
-        if entity.shared.cells and filed < entity.shared.changed:
+        if entity.shared.begun and filed < entity.shared.changed:
             self._fill(track, entity.shared, filed, entity.born)
         if track.id in self._ended:
             ended = self._ended[track.id]

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.model.field cimport Storage
+from tickwire.model.layout cimport Layout
 from tickwire.model.trail cimport Trail
 from tickwire.server.poses cimport Poses
 from tickwire.server.queue cimport InputQueue
@@ -33,7 +34,7 @@ cdef class Seat(Rig):
     cpdef run(self, int64_t tick, object doors, list observers)
     cpdef record(self)
     cpdef dict pose(self, int64_t number)
-    @cython.locals(state=Storage)
+    @cython.locals(state=Storage, layout=Layout)
     cdef leave_trail(self, Trail trail)
     cdef bint has_mail(self) noexcept
     cdef bint _may_come(self, int64_t number) noexcept

@@ -87,6 +87,7 @@ class Seat(Rig):
         trail.add(self.guard)
         trail.add(self.stamp)
         trail.add(self._tick)
+        trail.add(self._tick.dt)
         trail.add(self.notices)
         trail.add(self.spawned)
         trail.add(self.despawned)
@@ -97,7 +98,8 @@ class Seat(Rig):
             trail.add_holder(self._order, 8)
             trail.add(state)
             trail.add_values(state._values)
-            trail.add(state._cells)
+            layout = state._layout
+            trail.add_cells(state._cells or (), layout.first_discrete)
 
     def _may_come(self, number: int) -> bool:
         return self.connection is not None and number > self.queue.received

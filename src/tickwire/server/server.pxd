@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _memory
 from tickwire.model.field cimport Storage
 from tickwire.model.trail cimport Trail
 from tickwire.server.connection cimport Connection
@@ -42,7 +43,11 @@ cdef class Server:
     @cython.locals(entities=dict, changes=list, dt=double, state=Storage, entity=Entity, trail=Trail, row=int64_t)
     cdef list _gather(self)
     @cython.locals(
-        outbox=list, horizon=int64_t, due=list, row=int64_t, place=Py_ssize_t, trail=Trail,
+        connections=list, outbox=list, horizon=int64_t, due=list, row=int64_t, place=Py_ssize_t, trail=Trail,
         connection=Connection, later=Connection, sent=Sent,
     )
     cdef _write_snapshots(self, double now)
+
+
+@cython.locals(state=Storage)
+cdef _fetch_values(list states, Py_ssize_t place)

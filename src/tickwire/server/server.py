@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable
 from random import Random
 from typing import Any
 
+from tickwire import _memory
 from tickwire.model.game import Game
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
@@ -102,6 +103,9 @@ class Server:
         others, count = [], len(packets)
         row = later = 0
         for place in range(count):
+            _memory.fetch(_memory.item(packets, place + 8), 40)
+            _memory.fetch(_memory.item(packets[min(place + 4, count - 1)], 0), 32)
+            _memory.fetch(_memory.item(packets[min(place + 4, count - 1)], 1), 96)
             row, later = later, hash(packets[min(place + 2, count - 1)][0])
             self._connection_trail.fetch(row, later)
             key, packet = packets[place]
@@ -236,9 +240,7 @@ class Server:
             self._interest.changed(entity, self._tick)
         for notice in events:
             entity = entities[notice.source]
-            if (
-                not entity.shared.cells and entity.rig is not None
-            ):  # it came and went within this tick
+            if not entity.shared.begun and entity.rig is not None:  # it came and went in this tick
                 entity = entities.get(entity.rig.avatar, entity)
             message = notice.encode(TIMED, self._tick)
             for stream in entity.shared.watchers:
@@ -258,6 +260,7 @@ class Server:
         for state in changes:
             row += 1
             trail.fetch(row + 2, row + 4)
+            _fetch_values(changes, row)
             entity = entities[state._id]
             if entity.alive and entity.gather(self._tick, level, dt):
                 changed.append(entity)
@@ -268,7 +271,10 @@ class Server:
 
     def _write_snapshots(self, now: float) -> None:
         horizon, due = self._keep_from, []
-        for connection in self._interest.connections:
+        connections = self._interest.connections
+        for place in range(len(connections)):
+            _memory.fetch(_memory.item(connections, place + 16), 64)
+            connection = connections[place]
             horizon = min(horizon, connection.oldest)
             if connection.due(self._tick):
                 due.append(connection)
@@ -277,6 +283,7 @@ class Server:
         row = 0
         for place in range(len(due)):
             connection, later = due[place], due[min(place + 2, len(due) - 1)]
+            _memory.fetch(_memory.item(due, place + 4), 64)
             trail.fetch(row, later.row)
             row = later.row
             self._interest.refresh(connection, self._tick)
@@ -298,3 +305,11 @@ class Server:
         except Exception as error:
             error.add_note(f"in {type(self.game).__name__}.{name}, at tick {self._tick}")
             raise
+
+
+def _fetch_values(states: list[Any], place: int) -> None:
+    """Fetches what a step has just made, which no trail can know."""
+    if place < len(states):
+        state = states[place]
+        _memory.fetch_items(state._values, 40)
+        _memory.fetch(_memory.address(state._cells), 64)

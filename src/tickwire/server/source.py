@@ -11,11 +11,13 @@ from array import array
 from collections import deque
 from typing import Any
 
+from tickwire import _memory
 from tickwire.model.layout import Layout
 from tickwire.model.trail import Trail
 from tickwire.wire import delta, snapshot, track
 from tickwire.wire.bits import Writer
 from tickwire.wire.delta import Baseline
+from tickwire.wire.protocol import MAX_STATE_BYTES
 from tickwire.wire.track import Sample
 
 # A row: the tick from which its cells held, the source's `woke` then, and its row before.
@@ -24,6 +26,8 @@ WOKE = 1
 EARLIER = 2
 CELLS = 3
 
+GUESSES = 8  # of where a source's older rows are
+HOT = 192  # bytes of a source that a change touches
 KEPT = 32  # samples of one source that tracks can share; a power of two
 
 
@@ -35,6 +39,7 @@ class Rows:
         self.mask = len(self._array) - 1
         self.horizon = -1  # the oldest tick for which every source has its cells
         self._start = self._end = 0
+        self._address = self._array.buffer_info()[0]
         self._marks: deque[tuple[int, int]] = deque()  # a tick, and where its rows end
 
     def reserve(self, size: int) -> int:
@@ -42,8 +47,13 @@ class Rows:
         self._end += size
         while self._end - self._start > self.mask:
             self.data = self._array = self._array * 2  # either half serves any old place
-            self.mask = len(self._array) - 1
+            self.mask, self._address = len(self._array) - 1, self._array.buffer_info()[0]
+        self.fetch(self._end + 64, size)
         return self._end - size
+
+    def fetch(self, place: int, size: int) -> None:
+        """Hints that some integers will soon be used."""
+        _memory.fetch(self._address + 8 * (place & self.mask), 8 * size)
 
     def at(self, place: int) -> int:
         """One integer."""
@@ -62,7 +72,8 @@ class Source:
 
     def __init__(self, layout: Layout, rows: Rows, rest_after: int) -> None:
         self.layout = layout
-        self.cells: tuple[Any, ...] = ()
+        self.begun = False
+        self.snaps = 0
         self.changed = 0
         self.rests_from = 0  # unless it changes again
         self.coded = self.code = -1  # the tick of its newest record, and where `Codes` has that
@@ -74,24 +85,35 @@ class Source:
         self._row = self._earlier = -1  # the rows of its cells, and of those before
         self._written = 0  # the tick at which the first of those was
         self._found = self._found_from = -1  # the last older row that was looked up
-        # Exact fields seldom change, and may be any object: (until this tick, cells with them).
+        self._now = now = array("q", bytes(8 * len(layout.whole)))  # its integer cells
+        self._address = now.buffer_info()[0]
+        self._cells: tuple[Any, ...] | None = None  # all of them, if anyone has asked
+        # Exact fields seldom change, and may be any object. These are cells with the current
+        # ones, and (until this tick, cells) for those before.
+        self._exact: tuple[Any, ...] = ()
         self._held: list[tuple[int, tuple[Any, ...]]] = []
         self._held_from = -1
         self._kept: list[Sample | None] | None = None
 
     def update(self, cells: tuple[Any, ...], tick: int) -> bool:
         """Takes the cells at a tick, and says whether they are new."""
-        if self.cells:
-            if cells == self.cells:
-                return False
-            if self.layout.differs_exactly(cells, self.cells):
-                self._hold(tick)
-            if self._written < tick - 1:  # the old row must last as long as the tick before
-                self._write_row(tick)
-            if tick > self.rests_from:
-                self._woke = tick - 1
-        self.cells, self.changed, self.rests_from = cells, tick, tick + self._rest_after
-        self._earlier = self._row
+        layout = self.layout
+        exact = not self.begun or layout.differs_exactly(cells, self._exact)
+        if exact:
+            delta.check_size(layout, cells, MAX_STATE_BYTES)
+            self._hold(cells, tick)
+        elif not self._differs(cells):
+            return False
+        if self.begun and self._written < tick - 1:  # the old row must last as long as that tick
+            self._write_row(tick)
+        if self.begun and tick > self.rests_from:
+            self._woke = tick - 1
+        at = 0
+        for place in layout.whole:
+            self._now[at] = cells[place]
+            at += 1
+        self.begun, self.snaps, self._cells = True, self._now[at - 1], None
+        self.changed, self.rests_from, self._earlier = tick, tick + self._rest_after, self._row
         self._write_row(tick)
         if self.asleep:
             self.asleep = False
@@ -99,23 +121,46 @@ class Source:
                 pair.wake()
         return True
 
+    def _differs(self, cells: tuple[Any, ...]) -> bool:
+        at = 0
+        for place in self.layout.whole:
+            cell: int = cells[place]
+            if cell != self._now[at]:
+                return True
+            at += 1
+        return False
+
+    @property
+    def cells(self) -> tuple[Any, ...]:
+        """As they are now."""
+        return self._current()
+
+    def _current(self) -> tuple[Any, ...]:
+        if self._cells is None:
+            cells, at = list(self._exact), 0
+            for place in self.layout.whole:
+                cells[place] = self._now[at]
+                at += 1
+            self._cells = tuple(cells)
+        return self._cells
+
     def _write_row(self, tick: int) -> None:
         rows = self._rows
-        row = rows.reserve(CELLS + len(self.layout.whole))
+        row = rows.reserve(CELLS + len(self._now))
         mask = rows.mask
         rows.data[(row + FROM) & mask] = self.changed
         rows.data[(row + WOKE) & mask] = self._woke
         rows.data[(row + EARLIER) & mask] = self._earlier
-        self._row, self._written, at = row, tick, row + CELLS
-        for place in self.layout.whole:
-            rows.data[at & mask] = self.cells[place]
-            at += 1
+        self._row, self._written = row, tick
+        for at in range(len(self._now)):
+            rows.data[(row + CELLS + at) & mask] = self._now[at]
 
-    def _hold(self, tick: int) -> None:
+    def _hold(self, cells: tuple[Any, ...], tick: int) -> None:
         while self._held and self._held[0][0] <= self._rows.horizon:
             del self._held[0]
-        self._held.append((tick, self.cells))
-        self._held_from = tick
+        if self.begun:
+            self._held.append((tick, self._exact))
+        self._exact, self._held_from = cells, tick
 
     def _row_at(self, tick: int) -> int:
         if tick >= self.changed:
@@ -132,9 +177,9 @@ class Source:
     def sample(self, tick: int) -> Sample:
         """The entity at a tick of its life, from the horizon on or from its last change on."""
         if tick >= self.changed:
-            return track.sampled(tick, self.cells, tick >= self.rests_from, self._woke)
+            return track.sampled(tick, self._current(), tick >= self.rests_from, self._woke)
         rows, row = self._rows, self._row_at(tick)
-        cells = list(self.cells if tick >= self._held_from else self._held_at(tick))
+        cells = list(self._exact if tick >= self._held_from else self._held_at(tick))
         at = row + CELLS
         for place in self.layout.whole:
             cells[place] = rows.at(at)
@@ -149,6 +194,9 @@ class Source:
         rows, layout = self._rows, self.layout
         if self._written < rows.horizon:
             self._write_row(tick)
+        # Sources mostly change in the same order, so their rows are about evenly spaced.
+        for at in range(min(GUESSES, tick - (base if prior < 0 else prior) + 1)):
+            rows.fetch(self._row - at * (self._row - self._earlier), CELLS + len(self._now))
         first = self._row_at(base)
         second = first if prior < 0 else self._row_at(prior)
         at = CELLS
@@ -164,13 +212,13 @@ class Source:
             span = base - (woke if woke > prior and self._rests(second, prior) else prior)
         snapshot.write_change(writer, tick, tick >= self.rests_from, self._woke, base)
         delta.write_blended(writer, layout, 0 if self._rests(first, base) else span, tick - base)
-        old = self.cells if base >= self._held_from else self._held_at(base)
-        delta.write_discrete(writer, layout, self.cells, old)
+        old = self._exact if base >= self._held_from else self._held_at(base)
+        delta.write_discrete(writer, layout, self._exact, old)
 
     def write_against(self, writer: Writer, tick: int, base: int, baseline: Baseline) -> None:
         """The same against any baseline, whose newer sample is from tick `base`."""
         snapshot.write_change(writer, tick, tick >= self.rests_from, self._woke, base)
-        delta.write_cells(writer, self.layout, self.cells, baseline)
+        delta.write_cells(writer, self.layout, self._current(), baseline)
 
     def _held_at(self, tick: int) -> tuple[Any, ...]:
         place = len(self._held) - 1
@@ -189,5 +237,6 @@ class Source:
 
     def leave_trail(self, trail: Trail) -> None:
         """Notes what the next change will touch."""
-        trail.add(self)
-        trail.add_cells(self.cells, self.layout.first_discrete)
+        trail.span_of(self, HOT)
+        trail.span(self._address, 8 * len(self._now))
+        trail.add(self._exact)

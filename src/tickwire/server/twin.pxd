@@ -43,6 +43,7 @@ cdef class Sent:
     cdef start(self, int64_t tick, double time, object doors, bint watched)
     cdef begin(self, list slots)
     cdef turn(self, Pair pair, Sample sample)
+    cdef leave_trail(self, Trail trail)
     cdef note(self, Pair pair, Sample sample, int size)
 
 

@@ -82,6 +82,17 @@ class Sent:
             self.turns = []
         self.turns.append((pair, sample))
 
+    def leave_trail(self, trail: Trail) -> None:
+        """Notes what its ack will touch."""
+        trail.add(self)
+        if self.turns is not _NOTHING:
+            trail.add_holder(self.turns, 8 * len(self.turns))
+            trail.add_holder(self.slots, 8 * len(self.slots))
+            for turn in self.turns[:2]:
+                trail.add(turn)
+                trail.add(turn[0])
+                trail.add(turn[1])
+
     def note(self, pair: Pair, sample: Sample, size: int) -> None:
         """Notes any record for observers."""
         self.pairs.append(pair)
@@ -279,3 +290,4 @@ class Twin(Replica):
         trail.add(self)
         trail.span(self._table_at, 8 * WIDTH * len(self.pairs))
         trail.span(self._log_at, 8 * len(self._log))
+        trail.add_holder(self._last_slots, 8 * len(self._last_slots))

@@ -112,7 +112,7 @@ class World(Scene):
         """Makes the avatar of what was spawned for the peer in this tick, just before a despawn."""
         for state in self._changes:
             heir = self._entities[state._id]
-            if heir.owner == seat.peer and heir.alive and not (heir.shared.cells or heir.id & 1):
+            if heir.owner == seat.peer and heir.alive and not (heir.shared.begun or heir.id & 1):
                 seat.avatar, heir.avatar = heir.id, True
                 return
 
