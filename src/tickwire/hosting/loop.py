@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, cast
 
+from tickwire.hosting import collector
 from tickwire.hosting.gate import Gate
 from tickwire.model.game import Game
 from tickwire.model.settings import Settings
@@ -81,26 +82,28 @@ class Loop:
         self._strangers: dict[Hashable, _Stranger] = {}  # oldest first
         self._asking: tuple[Hashable, float] = (None, now)  # whose packet the core has, and when
         self._capacity: int = getattr(self._first, "capacity", USUAL_CAPACITY)
+        self._batches = getattr(self._first, "batches", lambda now: [self._first.receive(now)])
         self._packets, self._read_at = 0, now
         self._rate = 0.0  # datagrams a second, in the last read
 
     def turn(self, now: float) -> None:
         """Reads what has come, runs the ticks that are due, and sends."""
         server = self.server
-        self._deliver(self._first.receive(now), now)
+        for packets in self._batches(now):
+            self._deliver(packets, now)
         for key in self._first.lost():
             server.lose(key, now)
         for other in self._others:
             self._deliver([((other, key), packet) for key, packet in other.receive(now)], now)
             for key in other.lost():
                 server.lose(cast(Hashable, (other, key)), now)
-        self._send(server.advance(now), now)
+        self._send(server.advance(now, self._send), now)
         for key in server.released():
             self._release(key)
         self._sweep(now)
-        packets = self._first.counters.packets_in
-        self._rate = (packets - self._packets) / max(now - self._read_at, SHORTEST_PAUSE)
-        self._packets, self._read_at = packets, now
+        count = self._first.counters.packets_in
+        self._rate = (count - self._packets) / max(now - self._read_at, SHORTEST_PAUSE)
+        self._packets, self._read_at = count, now
 
     def pause(self, now: float) -> float:
         """For how long to sleep before the next turn."""
@@ -129,6 +132,7 @@ class Loop:
         return stranger.packets <= STRANGER_PACKETS
 
     def _admit(self, hello: Hello) -> str | None:
+        collector.allow_for(len(self.server.roster.connections))
         if self._gate is None:
             return None
         key, now = self._asking

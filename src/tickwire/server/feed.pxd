@@ -35,7 +35,7 @@ cdef class Feed(Twin):
     cdef Pair _subscribe(self, Entity entity)
     cdef hide(self, Pair pair, int64_t tick)
     cdef _turn(self, Pair pair, bint shown, int64_t since)
-    @cython.locals(source=Source)
+    @cython.locals(source=Source, pair=Pair)
     cdef close(self)
     @cython.locals(start=int, chosen=list)
     cdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)

@@ -94,6 +94,10 @@ class Feed(Twin):
         for source in self.sources:
             if source is not None:
                 source.watchers.pop(self._stream, None)
+        # These would keep the connection in a cycle, which only the garbage collector frees.
+        self._connection = None
+        for pair in self.tracks.values():
+            pair.connection = None  # type: ignore[attr-defined]
 
     def write(self, writer: Writer, sent: Sent, room: int, limit: int, keep_from: int) -> None:
         """Writes records in about `room` bits, and never more than `limit`."""

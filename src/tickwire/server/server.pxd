@@ -13,7 +13,7 @@ from tickwire.wire.bits cimport Writer
 from tickwire.wire.messages cimport Notice
 from tickwire.wire.stream cimport Stream
 
-cdef int INPUTS, MAX_PAYLOAD, TIMED
+cdef int BATCH, INPUTS, MAX_PAYLOAD, TIMED
 cdef double MAX_BEHIND
 
 
@@ -24,6 +24,7 @@ cdef class Server:
     cdef double _rate, _start
     cdef int64_t _first, _tick, _dropped, _keep_from, _finished_at
     cdef Writer _writer
+    cdef object _send
     cdef Interest _interest
     cdef Trail _seat_trail, _entity_trail, _connection_trail
     cdef dict _connections

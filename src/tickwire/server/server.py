@@ -5,7 +5,7 @@ A tick runs steps, `on_message`, `on_event`, `on_tick`, and then snapshots.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from random import Random
 from typing import Any
 
@@ -32,6 +32,9 @@ from tickwire.wire.protocol import GOODBYE, HELLO, INPUTS, MAX_CLIENT_MESSAGE_BY
 MAX_BEHIND = 0.25  # seconds; the server lets go of more than this, and counts the ticks
 TICKS_PER_CALL = 4  # so that packets flow between them when it is behind
 WIND_DOWN = 1.0  # seconds, at most
+BATCH = 128  # packets that are sent at once, while they are still in the cache
+
+Send = Callable[[list[tuple[Any, bytes]], float], None]
 
 
 class Server:
@@ -64,6 +67,7 @@ class Server:
         self._finished_at = -1
         self._keep_from = 0
         self._writer = Writer()
+        self._send: Send | None = None
         self._seat_trail, self._entity_trail, self._connection_trail = Trail(), Trail(), Trail()
         self._interest = Interest(
             self.world,
@@ -103,9 +107,6 @@ class Server:
         others, count = [], len(packets)
         row = later = 0
         for place in range(count):
-            _memory.fetch(_memory.item(packets, place + 8), 40)
-            _memory.fetch(_memory.item(packets[min(place + 4, count - 1)], 0), 32)
-            _memory.fetch(_memory.item(packets[min(place + 4, count - 1)], 1), 96)
             row, later = later, hash(packets[min(place + 2, count - 1)][0])
             self._connection_trail.fetch(row, later)
             key, packet = packets[place]
@@ -135,8 +136,12 @@ class Server:
             seat = self._connections[key].seat
             self.roster.drop(seat, Status.RECONNECTING, "the connection was lost", now)
 
-    def advance(self, now: float) -> list[tuple[Hashable, bytes]]:
-        """Runs the ticks that are due, up to a few, and returns the packets to send."""
+    def advance(self, now: float, send: Send | None = None) -> list[tuple[Hashable, bytes]]:
+        """Runs the ticks that are due, up to a few, and returns the packets to send.
+
+        In a crowd, `send(packets, now)` is handed most of them as they are written.
+        """
+        self._send = send
         due = int(self._clock(now))
         excess = due - self._tick - max(1, int(MAX_BEHIND * self._rate))
         if excess > 0:
@@ -294,6 +299,9 @@ class Server:
                 observer.sent(connection, sent, packet)
             if trail.open(connection.row):
                 connection.leave_trail(trail)
+            if len(outbox) >= BATCH and self._send is not None:
+                self._send(self._flush(), now)
+                outbox = self.roster.outbox
         self.world._rows.forget(horizon, self._tick)
 
     def _visible(self, peer: Any, state: Any) -> Any:

@@ -34,9 +34,9 @@ cdef class Acceptor:
 
     @cython.locals(
         datagram=bytes, size=Py_ssize_t, total=Py_ssize_t, kind=int, count=Py_ssize_t,
-        place=Py_ssize_t, row=int64_t, later=int64_t,
+        place=Py_ssize_t, row=int64_t, later=int64_t, payloads=list,
     )
-    cpdef open(self, list datagrams, double now, list into)
+    cpdef list open(self, list datagrams, double now)
     @cython.locals(
         datagrams=list, datagram=bytes, total=Py_ssize_t, connection=_Connection, count=Py_ssize_t,
         place=Py_ssize_t, row=int64_t, later=int64_t,

@@ -98,12 +98,11 @@ class Acceptor:
         self, datagrams: list[Datagram], now: float
     ) -> tuple[list[tuple[int, bytes]], list[Datagram]]:
         """The payloads in these datagrams, each with its connection's key, and what to send."""
-        payloads: list[tuple[int, bytes]] = []
-        self.open(datagrams, now, payloads)
-        return payloads, self.respond(now)
+        return self.open(datagrams, now), self.respond(now)
 
-    def open(self, datagrams: list[Datagram], now: float, into: list[tuple[int, bytes]]) -> None:
+    def open(self, datagrams: list[Datagram], now: float) -> list[tuple[int, bytes]]:
         """The first half of `receive`, which may be repeated."""
+        payloads: list[tuple[int, bytes]] = []
         total, count = 0, len(datagrams)
         row = later = 0
         for place in range(count):
@@ -114,13 +113,14 @@ class Acceptor:
             total += size
             kind = datagram[0] if _OVERHEAD <= size <= _OVERHEAD + _MAX_PAYLOAD else 0
             if kind in (_DATA, _PATH):
-                self._receive_sealed(datagram, address, now, into)
+                self._receive_sealed(datagram, address, now, payloads)
             elif kind == _HELLO:
                 self._receive_hello(datagram, address, now)
             else:
                 self.counters.dropped_malformed += 1
         self.counters.packets_in += count
         self.counters.bytes_in += total
+        return payloads
 
     def respond(self, now: float) -> list[Datagram]:
         """The second half: does the handshakes whose turn it is, and returns what to send."""

@@ -1,7 +1,7 @@
 """The server's UDP socket, joined to the secure layer. Use it from one thread at a time."""
 
 import socket
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 from tickwire.transport.acceptor import IDLE_TIMEOUT, MAX_CONNECTIONS, Acceptor
 from tickwire.transport.address import DEFAULT_PORT, Invite
@@ -13,7 +13,7 @@ from tickwire.transport.packets import Address
 from tickwire.transport.sockets import PlainSocket, open_socket
 
 MAX_DATAGRAMS_PER_CALL = 4096
-_BATCH = 128  # datagrams that are opened or sealed at once, while they are still in the cache
+_BATCH = 128  # datagrams that are passed on at once, while they are still in the cache
 _BUFFER_SIZE = 4 << 20
 _BUFFER_PER_DATAGRAM = 4096  # about twice what Linux charges for a small one from a network card
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -62,18 +62,19 @@ class UdpListener:
 
     def receive(self, now: float) -> list[tuple[int, bytes]]:
         """The payloads that have arrived, with their connections' keys. Also does handshakes."""
+        return [payload for batch in self.batches(now) for payload in batch]
+
+    def batches(self, now: float) -> Iterator[list[tuple[int, bytes]]]:
+        """The same, a few at a time."""
         if self.fileno() < 0:
-            return []
-        payloads: list[tuple[int, bytes]] = []
+            return
         for _ in range(MAX_DATAGRAMS_PER_CALL // _BATCH):
             datagrams = self._socket.receive(_BATCH)
-            self._acceptor.open(datagrams, now, payloads)
+            yield self._acceptor.open(datagrams, now)
             if len(datagrams) < _BATCH:
                 break
-        replies = self._acceptor.respond(now)
-        if replies:
+        if replies := self._acceptor.respond(now):
             self._socket.send(replies)
-        return payloads
 
     def lost(self) -> tuple[int, ...]:
         """UDP gives no word of a broken connection."""
@@ -81,8 +82,7 @@ class UdpListener:
 
     def send(self, payloads: list[tuple[int, bytes]], now: float) -> None:
         """Sends each payload to its connection, unless that was released or has expired."""
-        for start in range(0, len(payloads), _BATCH):
-            self._socket.send(self._acceptor.seal(payloads[start : start + _BATCH]))
+        self._socket.send(self._acceptor.seal(payloads))
 
     def release(self, key: int) -> None:
         """Forgets a connection. Its key is never used again."""
