@@ -1,3 +1,5 @@
+from tickwire cimport _shortcuts
+
 cdef object _new
 
 cpdef object vector2(double x, double y)

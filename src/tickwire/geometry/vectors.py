@@ -6,6 +6,8 @@ import math
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
+from tickwire import _shortcuts
+
 VectorLike: TypeAlias = Any
 """A sequence of numbers, or an object with `.x`, `.y` and perhaps `.z`."""
 
@@ -103,18 +105,24 @@ class Vector2(_Vector):
         return _new(cls, (float(x), float(y)))  # type: ignore[no-any-return]
 
     def __add__(self, other: VectorLike) -> Vector2:
-        x, y = other if type(other) is Vector2 else components(other, 2)
-        return vector2(self[0] + x, self[1] + y)
+        way = other if type(other) is Vector2 else components(other, 2)
+        return vector2(
+            _shortcuts.part(self, 0) + _shortcuts.part(way, 0),
+            _shortcuts.part(self, 1) + _shortcuts.part(way, 1),
+        )
 
     def __sub__(self, other: VectorLike) -> Vector2:
-        x, y = other if type(other) is Vector2 else components(other, 2)
-        return vector2(self[0] - x, self[1] - y)
+        way = other if type(other) is Vector2 else components(other, 2)
+        return vector2(
+            _shortcuts.part(self, 0) - _shortcuts.part(way, 0),
+            _shortcuts.part(self, 1) - _shortcuts.part(way, 1),
+        )
 
     def __mul__(self, factor: float) -> Vector2:  # type: ignore[override]
-        return vector2(self[0] * factor, self[1] * factor)
+        return vector2(_shortcuts.part(self, 0) * factor, _shortcuts.part(self, 1) * factor)
 
     def __truediv__(self, divisor: float) -> Vector2:
-        return vector2(self[0] / divisor, self[1] / divisor)
+        return vector2(_shortcuts.part(self, 0) / divisor, _shortcuts.part(self, 1) / divisor)
 
     __radd__ = __add__
     __rmul__ = __mul__  # type: ignore[assignment]
@@ -134,18 +142,34 @@ class Vector3(_Vector):
         return _new(cls, (float(x), float(y), float(z)))  # type: ignore[no-any-return]
 
     def __add__(self, other: VectorLike) -> Vector3:
-        x, y, z = other if type(other) is Vector3 else components(other, 3)
-        return vector3(self[0] + x, self[1] + y, self[2] + z)
+        way = other if type(other) is Vector3 else components(other, 3)
+        return vector3(
+            _shortcuts.part(self, 0) + _shortcuts.part(way, 0),
+            _shortcuts.part(self, 1) + _shortcuts.part(way, 1),
+            _shortcuts.part(self, 2) + _shortcuts.part(way, 2),
+        )
 
     def __sub__(self, other: VectorLike) -> Vector3:
-        x, y, z = other if type(other) is Vector3 else components(other, 3)
-        return vector3(self[0] - x, self[1] - y, self[2] - z)
+        way = other if type(other) is Vector3 else components(other, 3)
+        return vector3(
+            _shortcuts.part(self, 0) - _shortcuts.part(way, 0),
+            _shortcuts.part(self, 1) - _shortcuts.part(way, 1),
+            _shortcuts.part(self, 2) - _shortcuts.part(way, 2),
+        )
 
     def __mul__(self, factor: float) -> Vector3:  # type: ignore[override]
-        return vector3(self[0] * factor, self[1] * factor, self[2] * factor)
+        return vector3(
+            _shortcuts.part(self, 0) * factor,
+            _shortcuts.part(self, 1) * factor,
+            _shortcuts.part(self, 2) * factor,
+        )
 
     def __truediv__(self, divisor: float) -> Vector3:
-        return vector3(self[0] / divisor, self[1] / divisor, self[2] / divisor)
+        return vector3(
+            _shortcuts.part(self, 0) / divisor,
+            _shortcuts.part(self, 1) / divisor,
+            _shortcuts.part(self, 2) / divisor,
+        )
 
     __radd__ = __add__
     __rmul__ = __mul__  # type: ignore[assignment]
@@ -198,9 +222,9 @@ class Quaternion(_Floats):
 
 def vector2(x: float, y: float) -> Vector2:
     """The kernels' constructor: it skips the conversions that `Vector2` makes."""
-    return _new(Vector2, (x, y))  # type: ignore[no-any-return]
+    return _shortcuts.retyped(Vector2, (x, y))  # type: ignore[no-any-return]
 
 
 def vector3(x: float, y: float, z: float) -> Vector3:
     """The kernels' constructor: it skips the conversions that `Vector3` makes."""
-    return _new(Vector3, (x, y, z))  # type: ignore[no-any-return]
+    return _shortcuts.retyped(Vector3, (x, y, z))  # type: ignore[no-any-return]

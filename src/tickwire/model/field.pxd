@@ -12,8 +12,8 @@ cdef class Storage:
     cdef public tuple _cells
     cdef public list _changes
 
-    cpdef _start(self, list values)
-    cpdef _touch(self)
+    cdef _start(self, list values)
+    cdef _touch(self)
 
 
 @cython.final
@@ -29,3 +29,9 @@ cdef class Field:
     cpdef object convert(self, object value)
     cdef object _read(self, Storage record)
     cdef _write(self, Storage record, object value)
+
+
+cpdef start(Storage record, list values)
+@cython.locals(values=list, field=Field)
+cpdef fill(Storage record, tuple fields, dict given)
+cpdef touch(Storage record)

@@ -91,3 +91,24 @@ class Field:
         if kind == BOOL:
             return value if type(value) is bool else truth(value)
         return value if type(value) is float else real(value)
+
+
+def start(record: Storage, values: list[Any]) -> None:
+    """Gives a new record its values."""
+    record._start(values)
+
+
+def fill(record: Storage, fields: tuple[Field, ...], given: dict[str, Any]) -> None:
+    """Gives a new record its defaults and the values given by name, which it takes out."""
+    values = []
+    for field in fields:
+        values.append(field.default)
+    record._start(values)
+    for field in fields:
+        if field.name in given:
+            field._write(record, given.pop(field.name))
+
+
+def touch(record: Storage) -> None:
+    """Notes a change that is no write to a field."""
+    record._touch()

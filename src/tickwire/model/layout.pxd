@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _shortcuts
 from tickwire.geometry cimport vectors
 from tickwire.model.field cimport Field, Storage
 
@@ -16,7 +17,7 @@ cdef class Column:
     cdef readonly int64_t low, high
 
     cpdef int64_t wrap(self, int64_t cell) noexcept
-    @cython.locals(kind=int)
+    @cython.locals(kind=int, z=double)
     cpdef put(self, object value, list cells)
     @cython.locals(limit=double, factor=double, a=int64_t, b=int64_t, c=int64_t)
     cpdef put_vector(self, double x, double y, double z, list cells)
@@ -34,6 +35,7 @@ cdef class Column:
 @cython.final
 cdef class Layout:
     cdef readonly object cls
+    cdef object _new
     cdef readonly int number, platform, width, first_discrete
     cdef readonly bint fine, is_state, steps, shaped
     cdef readonly list defaults, blended, discrete, columns, located, exact, whole

@@ -10,6 +10,7 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
+from tickwire import _shortcuts
 from tickwire.geometry import vectors
 from tickwire.geometry.vectors import Quaternion
 from tickwire.model.field import Field, Storage
@@ -46,7 +47,8 @@ class Column:
         """Appends the cells for a value."""
         kind = self.kind
         if kind == VECTOR:
-            self.put_vector(value[0], value[1], value[2] if self.size == 3 else 0.0, cells)
+            z = _shortcuts.part(value, 2) if self.size == 3 else 0.0
+            self.put_vector(_shortcuts.part(value, 0), _shortcuts.part(value, 1), z, cells)
         elif kind == NUMBER:
             cells.append(self._nearest(value))
         elif kind == ANGLE:
@@ -81,7 +83,7 @@ class Column:
         return _round(max(self.low + 0.0, min(self.high + 0.0, _tame(value) * self.scale)))
 
     def _inward(self, steps: float) -> int:
-        return int(max(self.low + 0.0, min(self.high + 0.0, steps * (1 + 1e-13))))
+        return _shortcuts.whole(max(self.low + 0.0, min(self.high + 0.0, steps * (1 + 1e-13))))
 
     def _put_rotation(self, x: float, y: float, z: float, w: float, cells: list[Any]) -> None:
         """Smallest three: which component is largest, then the others, with that one positive."""
@@ -129,6 +131,7 @@ class Layout:
 
     def __init__(self, cls: Any, number: int, fine: bool) -> None:
         self.cls = cls
+        self._new = cls.__new__
         self.number = number  # its place among the game's types
         self.fine = fine
         self.defaults = [field.default for field in cls._fields]
@@ -229,7 +232,7 @@ class Layout:
 
     def make(self, values: list[Any], id: Any, owner: Any) -> Storage:
         """A read-only record with these values."""
-        made: Storage = self.cls.__new__(self.cls)
+        made: Storage = self._new(self.cls)
         made._start(values)
         made._id, made._owner, made._layout, made._frozen = id, owner, self, True
         return made
@@ -246,8 +249,8 @@ def _tame(value: float) -> float:
 
 
 def _round(value: float) -> int:
-    return int(value + 0.5) if value >= 0 else -int(0.5 - value)
+    return _shortcuts.whole(value + 0.5) if value >= 0 else -_shortcuts.whole(0.5 - value)
 
 
 def _length(x: float, y: float, z: float) -> float:
-    return (x * x + y * y + z * z) ** 0.5  # type: ignore[no-any-return]
+    return _shortcuts.root(x * x + y * y + z * z)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 from tickwire.geometry.hit import Id
 from tickwire.geometry.shapes import Shape
 from tickwire.model.declare import RecordType
-from tickwire.model.field import Storage
+from tickwire.model.field import Storage, fill, start, touch
 from tickwire.model.peer import Peer
 
 if TYPE_CHECKING:
@@ -23,10 +23,7 @@ class Record(Storage, metaclass=RecordType):
         if unnamed:
             example = ", ".join(f"{field.name}=..." for field in fields[:2])
             raise TypeError(f"give fields by name, as in {type(self).__name__}({example})")
-        self._start([field.default for field in fields])
-        for field in fields:
-            if field.name in values:
-                field.__set__(self, values.pop(field.name))
+        fill(self, fields, values)
         if values:
             known = ", ".join(field.name for field in fields) or "none"
             raise TypeError(
@@ -44,7 +41,7 @@ class Record(Storage, metaclass=RecordType):
 
     def __copy__(self) -> Self:
         copy = type(self).__new__(type(self))
-        copy._start(list(self._values))
+        start(copy, list(self._values))
         copy._id, copy._owner, copy._epoch = self._id, self._owner, self._epoch
         return copy
 
@@ -83,7 +80,7 @@ class State(Record):
 
     def snap(self) -> None:
         """Marks a discontinuity, such as a teleport: nothing is blended or hit across it."""
-        self._touch()
+        touch(self)
         self._epoch += 1
 
     def step(self, input: Any, tick: Tick, /) -> None:

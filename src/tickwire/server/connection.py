@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire import _shortcuts
 from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.feed import Feed
@@ -60,9 +61,11 @@ class Connection:
         seat = self.seat
         reader = Reader(packet)
         reader.bits(8)
-        acks = inputs.read_acks(reader, int(clock), seat.acked)
+        acks = inputs.read_acks(reader, _shortcuts.whole(clock), seat.acked)
         segment = seat.stream.read(reader)
-        commands = inputs.read_commands(reader, self._input, int(clock), seat.queue.received)
+        commands = inputs.read_commands(
+            reader, self._input, _shortcuts.whole(clock), seat.queue.received
+        )
         self.heard = now
         if acks:
             self._acknowledge(acks, now, clock, observers)
@@ -110,8 +113,8 @@ class Connection:
     def due(self, tick: int) -> bool:
         """Whether it gets a snapshot at this tick."""
         tick += self._phase
-        count: int = int(tick * self._snapshots_per_tick)
-        before: int = int((tick - 1) * self._snapshots_per_tick)
+        count: int = _shortcuts.whole(tick * self._snapshots_per_tick)
+        before: int = _shortcuts.whole((tick - 1) * self._snapshots_per_tick)
         return count != before
 
     def prepare(self, tick: int, now: float, doors: Any, watched: bool) -> Sent:
@@ -132,9 +135,9 @@ class Connection:
         writer.clear()
         writer.bits(SNAPSHOT, 8)
         header.write(writer, self._door_count)
-        budget = 8 * int(min(self._cap, self.throttle.allowance)) - HEADER_BITS
+        budget = 8 * _shortcuts.whole(min(self._cap, self.throttle.allowance)) - HEADER_BITS
         limit = 8 * MAX_PAYLOAD - HEADER_BITS
-        share = min(seat.stream.backlog(), max(8, int(budget * STREAM_SHARE / 8)))
+        share = min(seat.stream.backlog(), max(8, _shortcuts.whole(budget * STREAM_SHARE / 8)))
         used = writer.size() + 8 * share
         self.feed.write(writer, sent, budget - used, limit - used, keep_from)
         room = max(share, (budget - writer.size()) // 8)

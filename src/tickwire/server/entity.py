@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire import _shortcuts
 from tickwire.model.field import Storage
 from tickwire.model.layout import Layout
 from tickwire.model.trail import Trail
@@ -11,7 +12,7 @@ from tickwire.server.source import Rows, Source
 from tickwire.simulation.rig import Rig
 from tickwire.view.queries import Probe
 
-FADE = 0.99  # of its pace, at each change
+FADE = 0.005  # the share of its pace that an entity loses at each change
 NEVER = 1 << 62
 
 
@@ -69,7 +70,7 @@ class Entity:
         if rides or self.jumped or self._paced_from == NEVER:
             self._pace, self._paced_from = 0.0, NEVER if rides else tick
         else:
-            self._pace = max(self.speed, self._pace * FADE)
+            self._pace = max(self.speed, self._pace * (1 - FADE))
         return True
 
     def _riding(self, cells: tuple[Any, ...], offset: tuple[float, ...]) -> tuple[Any, ...]:
@@ -82,9 +83,9 @@ class Entity:
     def _locate(self) -> None:
         column = self.shared.layout.located[0]
         at = self.state._values[column.index]
-        x, y = column.bounded(at[0]), column.bounded(at[1])
-        z = column.bounded(at[2]) if column.size == 3 else 0.0
-        self.speed = self.distance_squared(x, y, z) ** 0.5
+        x, y = column.bounded(_shortcuts.part(at, 0)), column.bounded(_shortcuts.part(at, 1))
+        z = column.bounded(_shortcuts.part(at, 2)) if column.size == 3 else 0.0
+        self.speed = _shortcuts.root(self.distance_squared(x, y, z))
         self.dx, self.dy, self.dz = x - self.x, y - self.y, z - self.z
         self.x, self.y, self.z = x, y, z
 
@@ -97,8 +98,11 @@ class Entity:
         """False only if the probe misses it wherever it has been from a tick on."""
         if tick < self._paced_from or self.reach < 0:
             return True
+        # Over n changes, a pace has faded by no more than n times FADE.
         ticks = max(0, self._moved - tick)
-        stray = self._pace * ticks / FADE**ticks
+        if ticks * FADE > 0.9:
+            return True
+        stray = self._pace * ticks / (1 - ticks * FADE)
         return probe.may_touch(self.x, self.y, self.z, self.reach + stray)
 
     def leave_trail(self, trail: Trail) -> None:

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _shortcuts
 from tickwire cimport _memory
 from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire import _memory
+from tickwire import _memory, _shortcuts
 from tickwire.server.connection import Connection
 from tickwire.server.entity import Entity
 from tickwire.server.twin import Pair
@@ -115,7 +115,7 @@ class Interest:
 
     def _index(self, value: float) -> int:
         cells = max(-FAR, min(FAR, value / (self._radius * HYSTERESIS)))
-        index: int = int(cells)
+        index: int = _shortcuts.whole(cells)
         return index - (cells < index)
 
     def refresh(self, connection: Connection, tick: int) -> None:

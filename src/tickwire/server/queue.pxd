@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _shortcuts
 from tickwire.model.layout cimport Layout
 from tickwire.model.trail cimport Trail
 from tickwire.wire.inputs cimport Command, Stamp

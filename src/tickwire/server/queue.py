@@ -9,6 +9,7 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
+from tickwire import _shortcuts
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.trail import Trail
@@ -111,7 +112,7 @@ class InputQueue:
         return command
 
     def _whole(self, place: int) -> int:
-        return int(self._rows[place])
+        return _shortcuts.whole(self._rows[place])
 
     def wait(self, behind: int) -> bool:
         """Spends a tick of the budget, if there is one and the avatar is not too far behind."""

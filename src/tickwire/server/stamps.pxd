@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _shortcuts
 from tickwire.wire.inputs cimport Command, Stamp
 
 cdef int64_t FRACTION

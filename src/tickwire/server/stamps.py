@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tickwire import _shortcuts
 from tickwire.model.settings import Settings, longest_delay
 from tickwire.wire.inputs import Command, Stamp
 from tickwire.wire.protocol import FRACTION
@@ -42,7 +43,7 @@ class StampGuard:
         newest = max(self.last.newest, min(claim.newest, acked))
         drawn = self._drift(claim.drawn, own, tick) if self._steady else claim.drawn
         explained = command.rtt + (tick - command.arrived) + self._max_delay + SLACK
-        earliest = tick * FRACTION - int(min(self._max_rewind, explained) * FRACTION)
+        earliest = tick * FRACTION - _shortcuts.whole(min(self._max_rewind, explained) * FRACTION)
         drawn = min(tick * FRACTION, max(drawn, self.last.drawn, earliest))
         if own != claim.own or newest != claim.newest or drawn != claim.drawn:
             self.last = Stamp(drawn, own, newest)
@@ -55,7 +56,7 @@ class StampGuard:
         """Drawn time, held to a slow change of its gap to own time."""
         self._slack = min(self._slack, SLACK * FRACTION) + DRIFT * (own - self.last.own)
         # A view that is too old to be granted counts as the oldest that can be.
-        gap = max(0, min(own - drawn, int((self._max_rewind + SLACK) * FRACTION)))
+        gap = max(0, min(own - drawn, _shortcuts.whole((self._max_rewind + SLACK) * FRACTION)))
         change = gap - self._gap
         if self._gap < 0:
             pass
@@ -64,7 +65,7 @@ class StampGuard:
         elif tick >= self._resync_at:
             self._resync_at = tick + self._resync_every
         else:
-            gap = self._gap + int(self._slack if change > 0 else -self._slack)
+            gap = self._gap + _shortcuts.whole(self._slack if change > 0 else -self._slack)
             drawn, self._slack = own - gap, 0.0
         self._gap = gap
         return drawn
@@ -72,5 +73,5 @@ class StampGuard:
     def invent(self, number: int, tick: int, acked: int) -> Stamp:
         """A stamp for a filled input: the player's usual view, moved on to now."""
         own = (number - 1) * FRACTION
-        earliest = tick * FRACTION - int(self._max_rewind * FRACTION)
+        earliest = tick * FRACTION - _shortcuts.whole(self._max_rewind * FRACTION)
         return Stamp(max(earliest, own - max(0, self._gap)), own, acked)

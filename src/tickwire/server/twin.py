@@ -11,7 +11,7 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
-from tickwire import _memory
+from tickwire import _memory, _shortcuts
 from tickwire.model.trail import Trail
 from tickwire.server.entity import Entity
 from tickwire.server.slots import BASE, CALM, FREE, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
@@ -220,7 +220,7 @@ class Twin(Replica):
         return 2 * entry & (len(self._log) - 1)
 
     def _tick_of(self, entry: int) -> int:
-        return int(self._log[self._place(entry)])
+        return _shortcuts.whole(self._log[self._place(entry)])
 
     def complete(self, pair: Pair) -> None:
         """Files the samples of the pair's last run."""

@@ -1,5 +1,7 @@
 cimport cython
 
+from tickwire cimport _shortcuts
+
 cdef Py_ssize_t _BATCH, _NAME_ROOM, _DATA_ROOM, _SLOT_SIZE
 cdef Py_ssize_t _RECEIVED, _HEADER_WORDS, _LENGTH, _VECTOR_WORDS
 

@@ -11,6 +11,7 @@ import socket
 import sys
 from typing import Any, cast
 
+from tickwire import _shortcuts
 from tickwire.transport.counters import Counters
 from tickwire.transport.packets import MAX_DATAGRAM, Address, Datagram
 
@@ -86,7 +87,8 @@ class BatchSocket:
                 name = slot * _SLOT_SIZE
                 start = name + _NAME_ROOM
                 end = start + slots.headers[slot * _HEADER_WORDS + _RECEIVED]
-                datagrams.append((slots.data[start:end], slots.data[name : name + self._name_size]))
+                address = _shortcuts.piece(slots.data, name, name + self._name_size)
+                datagrams.append((_shortcuts.piece(slots.data, start, end), address))
             if count < wanted:
                 break
         return datagrams

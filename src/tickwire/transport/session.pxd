@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire cimport _shortcuts
 from tickwire.model.trail cimport Trail
 
 ctypedef unsigned long long counter_t

@@ -9,6 +9,7 @@ from array import array
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
+from tickwire import _shortcuts
 from tickwire.model.trail import Trail
 from tickwire.transport import packets
 
@@ -39,7 +40,7 @@ class Session:
     def seal(self, kind: int, payload: bytes) -> bytes:
         header = _pack_header(kind, self.connection_id, self.sent)
         self.sent += 1
-        nonce = _NONCE_PADDING + header[_COUNTER_START:]
+        nonce = _NONCE_PADDING + _shortcuts.piece(header, _COUNTER_START, _HEADER_SIZE)
         body: bytes = self._encrypt(nonce, payload, None if kind == _DATA else _PATH_LABEL)
         return header + body
 
@@ -53,10 +54,11 @@ class Session:
 
     def open(self, kind: int, counter: int, datagram: bytes) -> bytes | None:
         """The payload of a datagram whose counter `is_fresh`, or None if it is not authentic."""
-        nonce = _NONCE_PADDING + datagram[_COUNTER_START:_HEADER_SIZE]
+        nonce = _NONCE_PADDING + _shortcuts.piece(datagram, _COUNTER_START, _HEADER_SIZE)
         label = None if kind == _DATA else _PATH_LABEL
+        body = _shortcuts.piece(datagram, _HEADER_SIZE, len(datagram))
         try:
-            payload: bytes = self._decrypt(nonce, datagram[_HEADER_SIZE:], label)
+            payload: bytes = self._decrypt(nonce, body, label)
         except InvalidTag:
             return None
         if counter < self.expected:

@@ -68,8 +68,8 @@ class UdpListener:
         """The same, a few at a time."""
         if self.fileno() < 0:
             return
-        for _ in range(MAX_DATAGRAMS_PER_CALL // _BATCH):
-            datagrams = self._socket.receive(_BATCH)
+        for read in range(0, MAX_DATAGRAMS_PER_CALL, _BATCH):
+            datagrams = self._socket.receive(min(_BATCH, MAX_DATAGRAMS_PER_CALL - read))
             yield self._acceptor.open(datagrams, now)
             if len(datagrams) < _BATCH:
                 break

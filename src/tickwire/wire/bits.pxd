@@ -1,7 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport _shortcuts
+
 cdef int CHUNK, MAX_BITS, WORD
+cdef int64_t WORD_MASK
 cdef bytes _LENGTHS
 
 @cython.locals(length=int)
@@ -23,7 +26,6 @@ cdef class Writer:
     @cython.locals(one=int64_t)
     cpdef int bits(self, int64_t value, int count) except -1
     cdef int put(self, int64_t value, int count) except -1
-    @cython.locals(used=Py_ssize_t, word=int64_t)
     cdef int _store(self) except -1
     cpdef bint flag(self, bint value) except -1
     @cython.locals(high=int64_t, rest=int64_t, one=int64_t, extra=int)
@@ -49,7 +51,6 @@ cdef class Reader:
     cdef int64_t _pending
     cdef int _count
 
-    cdef start(self, bytes data)
     @cython.locals(value=int64_t)
     cdef int _fill(self) except -1
     @cython.locals(value=int64_t)

@@ -7,10 +7,12 @@ n zeros, a one, the low n bits of u, then the low k bits of the value. `integer(
 
 from __future__ import annotations
 
+from tickwire import _shortcuts
 from tickwire.wire.errors import Malformed
 from tickwire.wire.protocol import WORD
 
 MAX_BITS = 61
+WORD_MASK = 0xFFFF_FFFF
 CHUNK = 55  # the most bits that a reader gives at once: with 7 more pending, they fit 63
 
 _LENGTHS = bytes([value.bit_length() for value in range(256)])
@@ -57,7 +59,7 @@ class Writer:
         """Writes the lowest `count` bits of a value."""
         one = 1
         if count > WORD:
-            self.put(value & ((one << WORD) - 1), WORD)
+            self.put(value & WORD_MASK, WORD)
             value >>= WORD
             count -= WORD
         self.put(value & ((one << count) - 1), count)
@@ -73,13 +75,9 @@ class Writer:
             self._count -= WORD
 
     def _store(self) -> None:
-        used, word = self._used, self._pending
-        if used + 4 > len(self._buffer):
+        if self._used + 4 > len(self._buffer):
             self._buffer = self._buffer + self._buffer
-        self._buffer[used] = word & 255
-        self._buffer[used + 1] = word >> 8 & 255
-        self._buffer[used + 2] = word >> 16 & 255
-        self._buffer[used + 3] = word >> 24 & 255
+        _shortcuts.store_word(self._buffer, self._used, self._pending & WORD_MASK)
 
     def flag(self, value: bool) -> bool:
         """Writes one bit, and returns it."""
@@ -132,7 +130,9 @@ class Writer:
         if at >= self._used:
             return self._pending
         word = self._buffer[at + 3]
-        return word << 24 | self._buffer[at + 2] << 16 | self._buffer[at + 1] << 8 | self._buffer[at]
+        return (
+            word << 24 | self._buffer[at + 2] << 16 | self._buffer[at + 1] << 8 | self._buffer[at]
+        )
 
     def rewind(self, size: int) -> None:
         """Takes back all that was written after the first `size` bits."""
@@ -143,17 +143,13 @@ class Writer:
     def finish(self) -> bytes:
         """What was written, with the last byte filled up with zeros."""
         self._store()
-        return bytes(self._buffer[: self._used + (self._count + 7) // 8])
+        return _shortcuts.piece(self._buffer, 0, self._used + (self._count + 7) // 8)
 
 
 class Reader:
     """Takes bits from a datagram. Past its end, it raises `Malformed`."""
 
     def __init__(self, data: bytes) -> None:
-        self.start(data)
-
-    def start(self, data: bytes) -> None:
-        """Starts again, on other data."""
         self._data = data
         self._used = self._pending = self._count = 0
 

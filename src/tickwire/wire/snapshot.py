@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire import _shortcuts
 from tickwire.model.layout import Layout
 from tickwire.wire import bits, delta, track
 from tickwire.wire.bits import Reader, Writer
@@ -52,7 +53,7 @@ class Header:
         writer.integer(self.received - self.tick, 2)
         if writer.flag(self.timed >= 0):
             writer.integer(self.received - self.timed, 1)
-            writer.integer(int((self.tick - self.arrived) * TIMING_FRACTION), 5)
+            writer.integer(_shortcuts.whole((self.tick - self.arrived) * TIMING_FRACTION), 5)
         writer.natural(self.dropped, 0)
         if doors:
             writer.append(self.doors.to_bytes((doors + 7) // 8, "little"), doors)
