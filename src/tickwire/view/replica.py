@@ -34,7 +34,7 @@ class Replica:
         return list(self.hittable.values())
 
     def around(self, track: Track, moment: Moment) -> Track:
-        """A track that is drawn as this one is at a moment. A server's are filled only on demand."""
+        """A track that is drawn as this one is at a moment. A server fills its own on demand."""
         return track
 
     def note_doors(self, tick: int, doors: Any, keep_from: int) -> None:
