@@ -14,6 +14,14 @@ cdef extern from *:
         PyObject *arguments, *made;
         if (!PyType_Check(cls) || !PyType_FastSubclass((PyTypeObject *)cls, Py_TPFLAGS_TUPLE_SUBCLASS))
             return PyErr_Format(PyExc_TypeError, "%R is no subclass of tuple", cls);
+    #if PY_VERSION_HEX < 0x030E0000
+        if (PyTuple_CheckExact(parts) && (PyTypeObject *)cls != &PyTuple_Type) {
+            made = ((PyTypeObject *)cls)->tp_alloc((PyTypeObject *)cls, PyTuple_GET_SIZE(parts));
+            for (Py_ssize_t place = 0; made && place < PyTuple_GET_SIZE(parts); place++)
+                PyTuple_SET_ITEM(made, place, Py_NewRef(PyTuple_GET_ITEM(parts, place)));
+            return made;
+        }
+    #endif
         if (!(arguments = PyTuple_Pack(1, parts))) return NULL;
         made = PyTuple_Type.tp_new((PyTypeObject *)cls, arguments, NULL);
         Py_DECREF(arguments);

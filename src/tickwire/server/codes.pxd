@@ -23,7 +23,7 @@ cdef class Codes:
     cdef int64_t find(self, Source source, int64_t base, int64_t prior) except -2
     cdef int64_t change(self, Source source, int64_t base, int64_t prior) except -1
     cdef int64_t change_of(self, Track entity, Source source, int64_t base, int64_t prior) except -1
-    @cython.locals(code=int64_t)
+    @cython.locals(code=int64_t, size=int64_t)
     cdef int64_t _share(self, Source source, int64_t base, int64_t prior) except -1
     cdef int64_t turn(self, Track entity, Sample sample) except -1
     @cython.locals(code=int64_t, size=int64_t, count=int64_t, place=int64_t)

@@ -57,6 +57,11 @@ class Codes:
         self._data[code + BASE], self._data[code + PRIOR] = base, prior
         self._data[code + NEXT] = source.code if source.coded == self._tick else -1
         source.code, source.coded = code, self._tick
+        size = self._data[code + SIZE]
+        if size < WORD and prior >= 0 and self._tick < source.rests_from:
+            # The usual record is short, moves, and follows the slot before: a step of the bit 1.
+            source.ready, source.base, source.prior = self._tick, base, prior
+            source.word, source.size = self._data[code + WORDS] * 2 + 1, size + 1
         return code
 
     def turn(self, entity: Track, sample: Sample) -> int:
@@ -86,12 +91,9 @@ class Codes:
     def write(self, writer: Writer, code: int, step: int) -> int:
         """Copies a code, after the step to its slot. Returns the writer's size."""
         size, place = self._data[code + SIZE], code + WORDS
-        if step == 1 and size < WORD:
-            writer.put(self._data[place] * 2 + 1, size + 1)  # that step is the single bit 1
-        else:
-            snapshot.write_slot(writer, step)
-            while size > WORD:
-                writer.put(self._data[place], WORD)
-                size, place = size - WORD, place + 1
-            writer.put(self._data[place], size)
+        snapshot.write_slot(writer, step)
+        while size > WORD:
+            writer.put(self._data[place], WORD)
+            size, place = size - WORD, place + 1
+        writer.put(self._data[place], size)
         return writer.size()

@@ -39,8 +39,10 @@ cdef class Feed(Twin):
     cdef close(self)
     @cython.locals(start=int, chosen=list)
     cdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)
-    @cython.locals(codes=Codes, tick=int64_t, last=int, slot=int, at=Py_ssize_t, source=Source, code=int64_t)
+    @cython.locals(tick=int64_t, next=Py_ssize_t, slot=Py_ssize_t, at=size_t, source=Source)
     cdef bint _write(self, Writer writer, Sent sent, list slots, int end) except -1
+    @cython.locals(code=int64_t)
+    cdef int64_t _code(self, Py_ssize_t slot, Source source, Sent sent) except -1
     @cython.locals(base=int64_t, prior=int64_t, code=int64_t, pair=Pair)
     cdef int64_t _change(self, Py_ssize_t slot, Source source, int64_t tick) except -1
     @cython.locals(sample=Sample, code=int64_t)

@@ -103,7 +103,7 @@ class Feed(Twin):
         """Writes records in about `room` bits, and never more than `limit`."""
         self.keep_from = keep_from
         self._codes.begin(sent.tick)
-        _memory.fetch_items(self.sources, 48)
+        _memory.fetch_items(self.sources, 56)
         if self.stirred or self._woken or self._waiting:
             self._refresh(sent.tick)
         if self._retired_at < min(self.oldest, keep_from) and self._retired:
@@ -121,24 +121,31 @@ class Feed(Twin):
     def _write(self, writer: Writer, sent: Sent, slots: list[int], end: int) -> bool:
         """Writes the slots' records, and says whether they all came before bit `end`."""
         sent.begin(slots)
-        codes, tick, last = self._codes, sent.tick, -1
+        tick, next = -1 if sent.watched else sent.tick, 0
         for slot in slots:
-            at = WIDTH * slot
-            if self.table[at + STATE] == KNOWN:
-                source = self.sources[slot]
-                code = codes.find(source, self.table[at + BASE], self.table[at + PRIOR])
-                if code < 0:
-                    code = self._change(slot, source, tick)
-                if tick >= source.rests_from:
-                    sent.rests = True
-                if sent.watched:
-                    sent.note(self.pairs[slot], source.kept(tick), codes.size(code))
-            else:
-                code = self._introduce(self.pairs[slot], sent)
-            if codes.write(writer, code, slot - last) > end:
+            at, source = WIDTH * slot, self.sources[slot]
+            if (
+                slot == next
+                and source.ready == tick >= 0
+                and source.base == self.table[at + BASE]
+                and source.prior == self.table[at + PRIOR]
+                and self.table[at + STATE] == KNOWN
+            ):
+                writer.put(source.word, source.size)
+            elif self._codes.write(writer, self._code(slot, source, sent), slot + 1 - next) > end:
                 return False
-            last = slot
-        return True
+            next = slot + 1
+        return writer.size() <= end
+
+    def _code(self, slot: int, source: Source, sent: Sent) -> int:
+        if self.table[WIDTH * slot + STATE] != KNOWN:
+            return self._introduce(self.pairs[slot], sent)
+        code = self._change(slot, source, sent.tick)
+        if sent.tick >= source.rests_from:
+            sent.rests = True
+        if sent.watched:
+            sent.note(self.pairs[slot], source.kept(sent.tick), self._codes.size(code))
+        return code
 
     def _change(self, slot: int, source: Source, tick: int) -> int:
         """The code of an entity that the client knows."""

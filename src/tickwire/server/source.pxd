@@ -27,6 +27,8 @@ cdef class Rows:
 
 @cython.final
 cdef class Source:
+    cdef int64_t ready, base, prior
+    cdef unsigned int word, size
     cdef int64_t coded, code
     cdef readonly int64_t rests_from, changed
     cdef readonly Layout layout

@@ -27,7 +27,7 @@ EARLIER = 2
 CELLS = 3
 
 GUESSES = 8  # of where a source's older rows are
-HOT = 192  # bytes of a source that a change touches
+HOT = 224  # bytes of a source that a change touches
 KEPT = 32  # samples of one source that tracks can share; a power of two
 
 
@@ -77,6 +77,9 @@ class Source:
         self.changed = 0
         self.rests_from = 0  # unless it changes again
         self.coded = self.code = -1  # the tick of its newest record, and where `Codes` has that
+        # The same record, where a snapshot finds it soonest: see `Codes`.
+        self.ready = self.base = self.prior = -1
+        self.word = self.size = 0
         self.watchers: dict[Any, Any] = {}  # the pair of each client's stream
         self.asleep = False  # whether some watcher has stopped looking
         self._rows = rows

@@ -60,8 +60,8 @@ class StampGuard:
         change = gap - self._gap
         if self._gap < 0:
             pass
-        elif abs(change) <= self._slack:
-            self._slack -= abs(change)
+        elif max(change, -change) <= self._slack:
+            self._slack -= max(change, -change)
         elif tick >= self._resync_at:
             self._resync_at = tick + self._resync_every
         else:

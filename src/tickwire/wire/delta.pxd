@@ -35,7 +35,7 @@ cdef int _guess(Layout layout, Column column, int64_t span, int64_t ahead) excep
 cdef int64_t _error(Layout layout, Column column, int place) except? -1
 @cython.locals(place=int)
 cdef bint _differ(Layout layout, int first, int end) except -1
-@cython.locals(largest=int64_t, order=int, place=int)
+@cython.locals(largest=int64_t, error=int64_t, order=int, place=int)
 cdef _write_started(Writer writer, Layout layout, Column column)
 @cython.locals(order=int64_t, place=int)
 cdef _read_started(Reader reader, Layout layout, Column column, list cells)

@@ -149,7 +149,7 @@ def _guess(layout: Layout, column: Column, span: int, ahead: int) -> int:
         layout.before[place] = moved = column.wrap(moved) if turns else moved
         # A hand that turns soon stops: half of its motion is the better guess.
         layout.start[place] += moved * ahead // (2 * span if turns else span)
-        fastest = max(fastest, abs(moved))
+        fastest = max(fastest, moved, -moved)
     if not fastest:
         return -1
     # Errors grow with the square of the time ahead, and with the distance that is guessed.
@@ -178,7 +178,8 @@ def _write_started(writer: Writer, layout: Layout, column: Column) -> None:
     if column.size > 1:
         largest = 0
         for place in range(column.first, column.end):
-            largest = max(largest, abs(_error(layout, column, place)))
+            error = _error(layout, column, place)
+            largest = max(largest, error, -error)
         order = max(0, min(MAX_ORDER, bits.bit_length(largest) - 1))
         writer.integer(order - _order(column), 1)
     for place in range(column.first, column.end):
