@@ -9,10 +9,12 @@ and a share of the clients play between each two wakings.
 """
 
 import argparse
+import itertools
 import json
 import math
 import multiprocessing
 import os
+import socket
 import statistics
 import sys
 import time
@@ -75,20 +77,22 @@ class Walker:
         return self.move
 
 
-def play(pipe, invite, players, shots, turns):
-    """The clients' process. It is told the time and whose turn it is."""
+def play(baton, pipe, invite, players, rate, shots, turns):
+    """The clients' process. It plays one turn for each byte that comes on `baton`."""
     allow_many_sockets()
     quieten_collector()
     now, clients, frames = 0.0, [], {}
-    while (order := pipe.recv()) is not None:
-        now, turn = order
+    for count in itertools.count():
+        if not baton.recv(1):
+            break
+        now, turn = (count + 0.5) / turns / rate, count % turns
         while len(clients) < min(players, now * JOINS_PER_SECOND):
             client = tw.Client(Duel(), UdpChannel(invite), lambda: now)  # noqa: B023
             clients.append((client, Walker(len(clients), shots)))
         for number in range(turn, len(clients), turns):
             client, walker = clients[number]
             frames[number] = client.update(walker.at(now))
-        pipe.send(None)
+        baton.send(b".")
     pipe.send(
         {
             "playing": sum(frame.me is not None for frame in frames.values()),
@@ -101,13 +105,7 @@ def play(pipe, invite, players, shots, turns):
     )
 
 
-def serve(
-    players,
-    rate,
-    seconds,
-    in_view=None,
-    shots=0,
-):
+def serve(players, rate, seconds, in_view=None, shots=0):
     """Runs the server in this process, and returns its figures."""
     settings = tw.Settings(tick_rate=rate, snapshot_rate=rate)
     game = Duel()
@@ -120,10 +118,12 @@ def serve(
     turns = math.ceil(1 / rate / (pause if players >= CROWD else USUAL_PAUSE))
     context = multiprocessing.get_context("spawn")
     pipe, other_end = context.Pipe()
-    arguments = (other_end, listener.invite, players, shots, turns)
+    baton, theirs = socket.socketpair()  # waiting for it stands in for the loop's sleep
+    arguments = (theirs, other_end, listener.invite, players, rate, shots, turns)
     clients = context.Process(target=play, args=arguments, daemon=True)
     clients.start()
     other_end.close()
+    theirs.close()
     keep_apart(clients.pid)
     quieten_collector()
     first = round((players / JOINS_PER_SECOND + WARM_UP) * rate)
@@ -133,13 +133,17 @@ def serve(
             before = replace(loop.server.counters)
         started = time.process_time()
         for turn in range(turns):
-            pipe.send(((tick + (turn + 0.5) / turns) / rate, turn))
-            pipe.recv()
-            loop.turn((tick + (turn + 1) / turns) / rate)
+            baton.send(b".")
+            if not baton.recv(1):
+                raise RuntimeError("the clients' process has ended")
+            now = (tick + (turn + 1) / turns) / rate
+            loop.turn(now)
+            loop.pause(now)
         costs.append((time.process_time() - started) * 1000)
-    pipe.send(None)
+    baton.shutdown(socket.SHUT_WR)
     seen = pipe.recv()
     clients.join()
+    baton.close()
     listener.close()
     costs, counters = sorted(costs[first:]), loop.server.counters
     return {
@@ -147,6 +151,7 @@ def serve(
         "rate": rate,
         "compiled": tw.COMPILED,
         "cpu_ms_per_tick": statistics.mean(costs),
+        "median_ms": statistics.median(costs),
         "p99_ms": costs[math.ceil(0.99 * len(costs)) - 1],
         "peak_mb": peak_megabytes(),
         "shots_per_second": (counters.shots - before.shots) / seconds / players,

@@ -18,7 +18,7 @@ import transport
 
 import tickwire as tw
 
-ROUNDS = 2  # the two servers alternate, since a shared machine's speed drifts
+ROUNDS = 5  # the two servers alternate, since a shared machine's speed drifts
 
 
 def script(name, *arguments, pure=False):
@@ -48,6 +48,7 @@ def crowd(seconds):
         "crowd_cpu_ms": cpu,
         "colyseus_cpu_ms": rivals,
         "crowd_cpu_ratio": cpu / rivals,
+        "crowd_interpreted_ms": server(100, 64, seconds / ROUNDS, pure=True)["cpu_ms_per_tick"],
         "crowd_floor_ms": transport.measure(100, up=20, down=450)["floor_us"] * 100 / 1000,
         "colyseus_bytes_per_player": theirs[0]["bytes_per_player"],
     }
@@ -57,6 +58,7 @@ def thousand(seconds):
     hundred, full = (server(n, 32, seconds, "--in-view", 35, "--shots", 2) for n in (100, 1000))
     return {
         "thousand_cpu_ms": full["cpu_ms_per_tick"],
+        "thousand_median_ms": full["median_ms"],
         "thousand_p99_ms": full["p99_ms"],
         "thousand_mb": full["peak_mb"],
         "thousand_in_view": full["in_view"],
