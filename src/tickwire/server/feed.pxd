@@ -39,12 +39,14 @@ cdef class Feed(Twin):
     cdef close(self)
     @cython.locals(start=int, chosen=list)
     cdef write(self, Writer writer, Sent sent, int room, int limit, int64_t keep_from)
-    @cython.locals(tick=int64_t, next=Py_ssize_t, slot=Py_ssize_t, at=size_t, source=Source)
+    @cython.locals(
+        steady=bint, tick=int64_t, base=int64_t, prior=int64_t, next=Py_ssize_t, slot=Py_ssize_t,
+        source=Source, known=bint, at=Py_ssize_t, ready=bint, code=int64_t,
+    )
     cdef bint _write(self, Writer writer, Sent sent, list slots, int end) except -1
-    @cython.locals(code=int64_t)
-    cdef int64_t _code(self, Py_ssize_t slot, Source source, Sent sent) except -1
-    @cython.locals(base=int64_t, prior=int64_t, code=int64_t, pair=Pair)
-    cdef int64_t _change(self, Py_ssize_t slot, Source source, int64_t tick) except -1
+    @cython.locals(code=int64_t, pair=Pair)
+    cdef int64_t _change(self, Py_ssize_t slot, Source source, int64_t base, int64_t prior) except -1
+    cdef int _note_change(self, Py_ssize_t slot, Source source, int64_t code, Sent sent) except -1
     @cython.locals(sample=Sample, code=int64_t)
     cdef int64_t _introduce(self, Pair pair, Sent sent) except -1
     @cython.locals(room=Py_ssize_t, slot=Py_ssize_t, active=list)
@@ -55,7 +57,8 @@ cdef class Feed(Twin):
     @cython.locals(count=Py_ssize_t, tick=int64_t, pair=Pair)
     cdef _release(self, int64_t before)
     @cython.locals(
-        pairs=list, slot=Py_ssize_t, pair=Pair, chosen=list, used=int, size=int, count=int, steps=int
+        pairs=list, slot=Py_ssize_t, pair=Pair, chosen=list, used=int, size=int, count=int, steps=int,
+        at=Py_ssize_t, base=int64_t, prior=int64_t, code=int64_t,
     )
     cdef list _choose(self, int64_t tick, int room, int limit)
     @cython.locals(entity=Entity, weight=double, distance=double)

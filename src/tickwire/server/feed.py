@@ -121,35 +121,32 @@ class Feed(Twin):
     def _write(self, writer: Writer, sent: Sent, slots: list[int], end: int) -> bool:
         """Writes the slots' records, and says whether they all came before bit `end`."""
         sent.begin(slots)
-        tick, next = -1 if sent.watched else sent.tick, 0
+        steady = self.steady(slots)
+        if not steady:
+            self.catch_up()
+        tick, base, prior, next = sent.tick, self.last, self.before, 0
         for slot in slots:
-            at, source = WIDTH * slot, self.sources[slot]
-            if (
-                slot == next
-                and source.ready == tick >= 0
-                and source.base == self.table[at + BASE]
-                and source.prior == self.table[at + PRIOR]
-                and self.table[at + STATE] == KNOWN
-            ):
+            source, known = self.sources[slot], True
+            if not steady:
+                at = WIDTH * slot
+                base, prior = self.table[at + BASE], self.table[at + PRIOR]
+                known = self.table[at + STATE] == KNOWN
+            ready = source.ready == tick and source.base == base and source.prior == prior
+            if ready and known and slot == next and not sent.watched:
                 writer.put(source.word, source.size)
-            elif self._codes.write(writer, self._code(slot, source, sent), slot + 1 - next) > end:
-                return False
+            else:
+                if known:
+                    code = self._change(slot, source, base, prior)
+                    self._note_change(slot, source, code, sent)
+                else:
+                    code = self._introduce(self.pairs[slot], sent)
+                if self._codes.write(writer, code, slot + 1 - next) > end:
+                    return False
             next = slot + 1
         return writer.size() <= end
 
-    def _code(self, slot: int, source: Source, sent: Sent) -> int:
-        if self.table[WIDTH * slot + STATE] != KNOWN:
-            return self._introduce(self.pairs[slot], sent)
-        code = self._change(slot, source, sent.tick)
-        if sent.tick >= source.rests_from:
-            sent.rests = True
-        if sent.watched:
-            sent.note(self.pairs[slot], source.kept(sent.tick), self._codes.size(code))
-        return code
-
-    def _change(self, slot: int, source: Source, tick: int) -> int:
+    def _change(self, slot: int, source: Source, base: int, prior: int) -> int:
         """The code of an entity that the client knows."""
-        base, prior = self.table[WIDTH * slot + BASE], self.table[WIDTH * slot + PRIOR]
         code = self._codes.find(source, base, prior)
         if code >= 0:
             return code
@@ -158,6 +155,12 @@ class Feed(Twin):
         pair = self.pairs[slot]  # what is so old is from a run that has ended
         self.complete(pair)
         return self._codes.change_of(pair, source, base, prior)
+
+    def _note_change(self, slot: int, source: Source, code: int, sent: Sent) -> None:
+        if sent.tick >= source.rests_from:
+            sent.rests = True
+        if sent.watched:
+            sent.note(self.pairs[slot], source.kept(sent.tick), self._codes.size(code))
 
     def _introduce(self, pair: Pair, sent: Sent) -> int:
         """The code of an entity that enters or leaves."""
@@ -171,6 +174,7 @@ class Feed(Twin):
 
     def _refresh(self, tick: int) -> None:
         """Drops the pairs that have no news, and takes in those that have."""
+        self.catch_up()
         self.stirred = False
         if self._waiting:
             room = MAX_ENTERING
@@ -222,6 +226,7 @@ class Feed(Twin):
 
     def _choose(self, tick: int, room: int, limit: int) -> list[int]:
         """The slots whose turn it is, in order."""
+        self.catch_up()
         pairs = []
         for slot in self._active:
             pair = self.pairs[slot]
@@ -231,10 +236,12 @@ class Feed(Twin):
         used = 0
         for pair in sorted(pairs, key=_priority, reverse=True):
             if pair.shown and pair.known:
-                size = self._codes.size(self._change(pair.slot, pair.source, tick))
+                at = WIDTH * pair.slot
+                base, prior = self.table[at + BASE], self.table[at + PRIOR]
+                code = self._change(pair.slot, pair.source, base, prior)
             else:
-                size = self._codes.size(self._codes.turn(pair, _turning(pair, tick)))
-            count = len(chosen) + 1
+                code = self._codes.turn(pair, _turning(pair, tick))
+            size, count = self._codes.size(code), len(chosen) + 1
             # The steps between slots cost the most when they are all equal.
             steps = count * (2 * bits.bit_length(len(self.pairs) // count + 1) + 1)
             # The first two may pass the budget, or a large state would never go on a thin link.
@@ -267,7 +274,7 @@ class Feed(Twin):
 
     def leave_trail(self, trail: Trail) -> None:
         """Notes what the next ack and the next snapshot will touch."""
-        self.leave_ack_trail(trail)
+        self.leave_ack_trail(trail, self._active)
         trail.add_holder(self._active, 8 * len(self._active))
         trail.add_holder(self.sources, 8 * len(self.sources))
         trail.add(self._woken)

@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 from tickwire cimport _shortcuts
 from tickwire.model.layout cimport Layout
 from tickwire.model.trail cimport Trail
+from tickwire.wire cimport inputs
 from tickwire.wire.inputs cimport Command, Stamp
 
 cdef double REFILL
@@ -31,7 +32,7 @@ cdef class InputQueue:
     cdef _keep(self, Command command, double clock, double rtt)
     cpdef earn(self)
     cdef int64_t _whole(self, int64_t place) except? -1
-    @cython.locals(row=int64_t, cells=list, place=int64_t, command=Command)
+    @cython.locals(row=int64_t, cells=list, place=int64_t, drawn=int64_t, own=int64_t, command=Command)
     cpdef Command take(self, int64_t number)
     cpdef bint wait(self, int64_t behind) noexcept
     cpdef tuple fill(self)

@@ -13,7 +13,8 @@ from tickwire import _shortcuts
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.trail import Trail
-from tickwire.wire.inputs import Command, Stamp
+from tickwire.wire import inputs
+from tickwire.wire.inputs import Command
 
 REFILL = 0.1  # ticks of waiting earned per tick
 MAX_LEAD = 3.0  # seconds; an input for a later tick is ignored
@@ -105,8 +106,8 @@ class InputQueue:
             for place in range(row + CELLS, row + self._width):
                 cells.append(self._whole(place))
             self._last = tuple(cells)
-        stamp = Stamp(self._whole(row + DRAWN), self._whole(row + OWN), self._whole(row + NEWEST))
-        command = Command(number, self._last, stamp)
+        drawn, own = self._whole(row + DRAWN), self._whole(row + OWN)
+        command = inputs.stamped(number, self._last, drawn, own, self._whole(row + NEWEST))
         command.arrived, command.rtt = self._rows[row + ARRIVED], self._rows[row + RTT]
         self._filled = 0
         return command

@@ -49,10 +49,10 @@ cdef class Sent:
 
 
 cdef class Twin(Replica):
-    cdef bint stirred, resting
-    cdef int64_t keep_from, oldest, _first, _count, _trimmed, _last, _table_at, _log_at
+    cdef bint stirred, resting, _turned, _behind
+    cdef int64_t keep_from, oldest, _first, _count, _trimmed, last, before, _table_at, _log_at
     cdef double _calm
-    cdef list pairs, sources, entities, _last_slots
+    cdef list pairs, sources, entities, _last_slots, _steady
     cdef Sampler _sampler
     cdef int64_t[::1] table
     cdef object _table, _log_array
@@ -66,7 +66,12 @@ cdef class Twin(Replica):
         tick=int64_t, last=int64_t, pair=Pair, sample=Sample, slot=Py_ssize_t, at=Py_ssize_t,
         base=int64_t,
     )
+    cdef _accept_each(self, Sent sent, double first_use)
+    @cython.locals(tick=int64_t, last=int64_t, turned=bint, same=bint)
     cdef accept(self, Sent sent, double first_use, double drawn)
+    cdef bint steady(self, list slots) noexcept
+    @cython.locals(slot=Py_ssize_t, at=Py_ssize_t)
+    cdef int catch_up(self) except -1
     @cython.locals(at=Py_ssize_t)
     cdef _accept_turn(self, Pair pair, Sample sample, double first_use)
     @cython.locals(calm=int64_t)
@@ -86,4 +91,4 @@ cdef class Twin(Replica):
     cpdef list in_reach(self, Probe probe, Moment moment)
     @cython.locals(pair=Pair, entry=int64_t, later=Sample, part=Track)
     cpdef Track around(self, Track track, Moment moment)
-    cdef leave_ack_trail(self, Trail trail)
+    cdef leave_ack_trail(self, Trail trail, list slots)

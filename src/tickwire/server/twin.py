@@ -3,7 +3,8 @@
 Adding to every entity's track at every ack would cost more than all the encoding. So while an
 entity is in one accepted snapshot after another, a *run*, only the ticks of its last two samples
 are noted, in a flat table. The samples are *filed* in its track when the run ends, or when a query
-needs more than the two round its moment.
+needs more than the two round its moment. While the snapshots all hold the same entities, which is
+*steady*, not even the table is touched: the last two snapshots are everyone's baselines.
 """
 
 from __future__ import annotations
@@ -120,8 +121,11 @@ class Twin(Replica):
         self._log_at = self._log_array.buffer_info()[0]
         self._first = self._count = 0
         self._trimmed = -1  # the tick of the last one that it forgot
-        self._last = -1  # the newest one's tick, and its slots
+        self.last = self.before = -1  # the ticks of the newest two
         self._last_slots: list[int] = _NOTHING
+        self._steady: list[int] | None = None  # the slots of both, if neither had a turn
+        self._turned = False  # whether the newest had one
+        self._behind = False  # whether the table's rows for those slots are older
         self._calm = 0.0  # the drawn time by which all that came late within a run has eased
 
     def seat(self, pair: Pair, slot: int) -> None:
@@ -150,10 +154,39 @@ class Twin(Replica):
 
     def accept(self, sent: Sent, first_use: float, drawn: float) -> None:
         """Applies an acknowledged snapshot. No later stamp will reach before the time `drawn`."""
-        tick, last = sent.tick, self._last
-        if sent.turns is not _NOTHING:
-            for pair, sample in sent.turns:
-                self._accept_turn(pair, sample, first_use)
+        tick, last, turned = sent.tick, self.last, sent.turns is not _NOTHING
+        if self.steady(sent.slots) and not turned:
+            self._behind = True
+        else:
+            self.catch_up()
+            self._accept_each(sent, first_use)
+            same = sent.slots is self._last_slots and not (turned or self._turned)
+            self._steady = sent.slots if same else None
+        if sent.rests:
+            self.stirred = self.resting = True
+        if first_use > last:
+            self._calm = max(self._calm, first_use + self._sampler.ease_length(first_use - last))
+        self.before, self.last, self._last_slots, self._turned = last, tick, sent.slots, turned
+        self._note(tick, first_use)
+        self._trim(max(self.keep_from, drawn) if drawn >= self._calm else self.keep_from)
+        self.note_doors(tick, sent.doors, self.keep_from)
+
+    def steady(self, slots: list[int]) -> bool:
+        """Whether all these slots have the ticks `last` and `before` for their baseline."""
+        return slots is self._steady
+
+    def catch_up(self) -> None:
+        """Brings the table up to date. Call it before reading a baseline there."""
+        if self._behind:
+            self._behind = False
+            for slot in self._last_slots:
+                at = WIDTH * slot
+                self.table[at + PRIOR], self.table[at + BASE] = self.before, self.last
+
+    def _accept_each(self, sent: Sent, first_use: float) -> None:
+        tick, last = sent.tick, self.last
+        for pair, sample in sent.turns:
+            self._accept_turn(pair, sample, first_use)
         for slot in sent.slots:
             at = WIDTH * slot
             base = self.table[at + BASE]
@@ -168,14 +201,6 @@ class Twin(Replica):
                     pair = self.pairs[slot]
                     if pair.exit is None:
                         self.complete(pair)
-        if sent.rests:
-            self.stirred = self.resting = True
-        if first_use > last:
-            self._calm = max(self._calm, first_use + self._sampler.ease_length(first_use - last))
-        self._last, self._last_slots = tick, sent.slots
-        self._note(tick, first_use)
-        self._trim(max(self.keep_from, drawn) if drawn >= self._calm else self.keep_from)
-        self.note_doors(tick, sent.doors, self.keep_from)
 
     def _accept_turn(self, pair: Pair, sample: Sample, first_use: float) -> None:
         at = WIDTH * pair.slot
@@ -224,6 +249,7 @@ class Twin(Replica):
 
     def complete(self, pair: Pair) -> None:
         """Files the samples of the pair's last run."""
+        self.catch_up()
         base = self.table[WIDTH * pair.slot + BASE]
         if pair.filed >= base:
             return
@@ -245,6 +271,7 @@ class Twin(Replica):
 
     def _before(self, moment: Moment) -> int:
         """The entry from which a run is plainly blended towards the next at a moment, or -1."""
+        self.catch_up()
         entry = self._count - 1
         while entry >= self._first and self._tick_of(entry) > moment.time:
             entry -= 1
@@ -254,7 +281,7 @@ class Twin(Replica):
 
     def _runs(self, slot: int, tick: int) -> bool:
         at = WIDTH * slot
-        return self.table[at + BASE] == self._last and self.table[at + CALM] <= tick
+        return self.table[at + BASE] == self.last and self.table[at + CALM] <= tick
 
     def in_reach(self, probe: Probe, moment: Moment) -> list[Track]:
         entry = self._before(moment)
@@ -285,9 +312,10 @@ class Twin(Replica):
         part.samples = [pair.source.sample(self._tick_of(entry)), later]
         return part
 
-    def leave_ack_trail(self, trail: Trail) -> None:
-        """Notes what the next ack will touch."""
+    def leave_ack_trail(self, trail: Trail, slots: list[int]) -> None:
+        """Notes what the ack of a snapshot with these slots will touch."""
         trail.add(self)
-        trail.span(self._table_at, 8 * WIDTH * len(self.pairs))
         trail.span(self._log_at, 8 * len(self._log))
-        trail.add_holder(self._last_slots, 8 * len(self._last_slots))
+        if not self.steady(slots):
+            trail.span(self._table_at, 8 * WIDTH * len(self.pairs))
+            trail.add_holder(self._last_slots, 8 * len(self._last_slots))

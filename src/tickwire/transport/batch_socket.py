@@ -102,8 +102,8 @@ class BatchSocket:
             if size > _DATA_ROOM:  # the system would read past the slot
                 raise ValueError(f"a datagram has at most {MAX_DATAGRAM} bytes, not {size}")
             name = count * _SLOT_SIZE
-            slots.data[name : name + self._name_size] = address
-            slots.data[name + _NAME_ROOM : name + _NAME_ROOM + size] = datagram
+            _shortcuts.place(slots.data, name, address)
+            _shortcuts.place(slots.data, name + _NAME_ROOM, datagram)
             slots.vectors[count * _VECTOR_WORDS + _LENGTH] = size
             count += 1
             if count == _BATCH:

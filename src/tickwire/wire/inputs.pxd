@@ -23,6 +23,9 @@ cdef class Command:
     cdef public double arrived, rtt
 
 
+@cython.locals(made=Command, stamp=Stamp)
+cdef Command stamped(int64_t number, tuple cells, int64_t drawn, int64_t own, int64_t newest)
+
 @cython.locals(
     count=int64_t, place=int64_t, last=int64_t, lag=int64_t,
     tick=int64_t, first_use=int64_t,

@@ -44,6 +44,14 @@ class Command:
         self.rtt = 0.0  # in ticks, as measured then
 
 
+def stamped(number: int, cells: tuple[Any, ...], drawn: int, own: int, newest: int) -> Command:
+    """The kernels' constructor, which boxes no argument."""
+    made, stamp = Command.__new__(Command), Stamp.__new__(Stamp)
+    stamp.drawn, stamp.own, stamp.newest = drawn, own, newest
+    made.number, made.cells, made.stamp, made.arrived, made.rtt = number, cells, stamp, 0.0, 0.0
+    return made
+
+
 def write_acks(writer: Writer, acks: list[tuple[int, int]]) -> None:
     """Writes the oldest of the (tick, first use) pairs."""
     count = min(len(acks), MAX_ACKS)
@@ -116,7 +124,7 @@ def read_commands(reader: Reader, layout: Layout, near: int, known: int) -> list
         age += _offset(reader, 1)
         base.fixed(delta.read_cells(reader, layout, base))
         own = number * FRACTION - lag
-        commands.append(Command(number, base.cells, Stamp(own - gap, own, number - age)))
+        commands.append(stamped(number, base.cells, own - gap, own, number - age))
     return commands
 
 
