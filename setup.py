@@ -16,6 +16,7 @@ from setuptools.errors import BaseError, CCompilerError
 GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
 # Cython marks the large functions that run once, at import. Optimising them only slows the install.
 GCC_FLAGS += ["-w", '-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O0")))']
+GCC_FLAGS += ["-fno-plt"] * (sys.platform == "linux")  # a shorter way into the interpreter
 MSVC_FLAGS = ["/fp:strict"]
 SHARED = "tickwire._cython"  # Cython's own support code, which each kernel would otherwise repeat
 DIRECTIVES = {

@@ -34,14 +34,6 @@ cdef extern from *:
         return has ? tickwire_address(PySequence_Fast_GET_ITEM(thing, place)) : 0;
     }
 
-    static inline int64_t tickwire_word(PyObject *thing, Py_ssize_t place) {
-        uintptr_t word = 0;
-        size_t at = sizeof(PyObject) + place * sizeof(word);
-        if (place >= 0 && at + sizeof(word) <= (size_t)Py_TYPE(thing)->tp_basicsize)
-            memcpy(&word, (char *)thing + at, sizeof(word));
-        return (int64_t)word;
-    }
-
     static inline void tickwire_fetch(int64_t start, int64_t count) {
         for (int64_t at = start & -64; at < start + count; at += 64) TICKWIRE_PREFETCH((uintptr_t)at);
     }
@@ -59,4 +51,3 @@ cdef extern from *:
     void fetch "tickwire_fetch" (int64_t start, int64_t count)
     int64_t item "tickwire_item" (object thing, Py_ssize_t place)
     void fetch_items "tickwire_fetch_items" (object things, int64_t count)
-    int64_t word "tickwire_word" (object thing, Py_ssize_t place)

@@ -38,8 +38,3 @@ def item(thing: object, place: int) -> int:
 
 def fetch_items(things: list[Any], count: int) -> None:
     """Fetches the first bytes of each item, up to 256 items."""
-
-
-def word(thing: object, place: int) -> int:
-    """One machine word from within an object, after its header; past its end, 0."""
-    return 0

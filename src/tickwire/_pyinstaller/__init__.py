@@ -16,7 +16,8 @@ def hook_dirs() -> list[str]:
 
 def hidden_imports() -> list[str]:
     """Every module that a game may reach through `tickwire`, and all that their kernels import."""
-    names = set()
+    # Cython's support code is a module with no source.
+    names = {f"{PACKAGE.name}._cython", "struct"} if any(PACKAGE.glob("_cython.*")) else set()
     for source in PACKAGE.rglob("*.py"):
         parts = source.relative_to(PACKAGE).with_suffix("").parts
         if parts[0] not in ON_REQUEST:

@@ -20,8 +20,6 @@ cdef class Trail:
     cdef int span(self, int64_t address, int64_t size) except -1
     cdef int add(self, object thing) except -1
     cdef int span_of(self, object thing, int64_t size) except -1
-    @cython.locals(place=int64_t)
-    cdef int add_owner(self, object thing, int64_t size) except -1
     cdef int add_holder(self, object thing, int64_t size) except -1
     @cython.locals(place=int64_t)
     cdef int add_cells(self, tuple cells, int64_t count) except -1

@@ -67,13 +67,6 @@ class Trail:
         """Notes an object's first bytes."""
         self.span(_memory.address(thing), size)
 
-    def add_owner(self, thing: object, size: int) -> None:
-        """Notes a native object, and the first bytes of what it seems to point to."""
-        self.add(thing)
-        for place in range(MAX_ITEMS):
-            if _memory.word(thing, place) > 1 << 16:
-                self.span(_memory.word(thing, place), size)
-
     def add_holder(self, thing: Any, size: int) -> None:
         """Notes a list, a dict or a bytearray, and the first bytes of what it holds."""
         self.span(_memory.address(thing), _memory.size(thing))

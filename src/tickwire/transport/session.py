@@ -16,7 +16,6 @@ from tickwire.transport import packets
 _WINDOW = 256  # packets: a second of reordering at the highest tick rate
 _RESERVED_COUNTER = 0xFFFFFFFFFFFFFFFF
 _COUNTER_START = 5
-_CIPHER_STATE = 1280  # bytes, or about that
 _HEADER_SIZE = packets.DATA_HEADER.size
 _DATA = packets.DATA
 _NONCE_PADDING = bytes(4)
@@ -75,4 +74,4 @@ class Session:
         trail.add(self)
         trail.add(self.connection_id)
         trail.add(call)
-        trail.add_owner(getattr(call, "__self__", call), _CIPHER_STATE)
+        trail.add(getattr(call, "__self__", call))
