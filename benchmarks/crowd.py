@@ -1,6 +1,7 @@
 """Measures a Tickwire server on the work that `rival.py` describes.
 
     python benchmarks/crowd.py [--players N] [--rate HZ] [--seconds S] [--in-view N] [--shots N]
+                               [--probe]
 
 The server is the loop of `tickwire serve`, alone in its process. The clients are real clients on
 encrypted loopback UDP, in a second process. One core cannot run that many in real time, so the two
@@ -36,6 +37,7 @@ from duel import Duel, Move, Player
 
 WARM_UP = 2.5  # seconds after everyone has joined, in which the byte allowance opens up
 JOINS_PER_SECOND = 300
+SLOWED = 1.25  # times the fastest run of a fixed loop
 
 
 class SpreadDuel(Duel):
@@ -105,7 +107,7 @@ def play(baton, pipe, invite, players, rate, shots, turns):
     )
 
 
-def serve(players, rate, seconds, in_view=None, shots=0):
+def serve(players, rate, seconds, in_view=None, shots=0, probe=False):
     """Runs the server in this process, and returns its figures."""
     settings = tw.Settings(tick_rate=rate, snapshot_rate=rate)
     game = Duel()
@@ -127,7 +129,7 @@ def serve(players, rate, seconds, in_view=None, shots=0):
     keep_apart(clients.pid)
     quieten_collector()
     first = round((players / JOINS_PER_SECOND + WARM_UP) * rate)
-    costs = []
+    costs, paces = [], []
     for tick in range(first + round(seconds * rate)):
         if tick == first:
             before = replace(loop.server.counters)
@@ -140,23 +142,49 @@ def serve(players, rate, seconds, in_view=None, shots=0):
             loop.turn(now)
             loop.pause(now)
         costs.append((time.process_time() - started) * 1000)
+        if probe:
+            paces.append(pace())
     baton.shutdown(socket.SHUT_WR)
     seen = pipe.recv()
     clients.join()
     baton.close()
     listener.close()
-    costs, counters = sorted(costs[first:]), loop.server.counters
+    unslowed = unslowed_figures(costs[first:], paces[first - 1 :]) if probe else {}
+    costs, counters = costs[first:], loop.server.counters
     return {
         "players": players,
         "rate": rate,
         "compiled": tw.COMPILED,
         "cpu_ms_per_tick": statistics.mean(costs),
         "median_ms": statistics.median(costs),
-        "p99_ms": costs[math.ceil(0.99 * len(costs)) - 1],
+        "p99_ms": percentile_99(costs),
+        **unslowed,
         "peak_mb": peak_megabytes(),
         "shots_per_second": (counters.shots - before.shots) / seconds / players,
         "filled_inputs": counters.filled_inputs - before.filled_inputs,
         **seen,
+    }
+
+
+def percentile_99(costs):
+    return sorted(costs)[math.ceil(0.99 * len(costs)) - 1]
+
+
+def pace():
+    """Seconds for a fixed loop, which takes longer while a virtual machine's core is shared."""
+    started = time.process_time()
+    for number in range(20_000):
+        number += 1
+    return time.process_time() - started
+
+
+def unslowed_figures(costs, paces):
+    """About the ticks before and after which the fixed loop ran at full speed."""
+    limit = SLOWED * min(paces)
+    quick = [cost for at, cost in enumerate(costs) if max(paces[at : at + 2]) < limit]
+    return {
+        "slowed_share": 1 - len(quick) / len(costs),
+        "unslowed_p99_ms": percentile_99(quick) if quick else None,
     }
 
 
@@ -183,6 +211,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--in-view", type=int)
     parser.add_argument("--shots", type=float, default=0, help="a second, for each player")
+    parser.add_argument("--probe", action="store_true", help="watch for a core that is shared")
     options = parser.parse_args()
     print(json.dumps(serve(**vars(options))))
 

@@ -55,11 +55,14 @@ def crowd(seconds):
 
 
 def thousand(seconds):
-    hundred, full = (server(n, 32, seconds, "--in-view", 35, "--shots", 2) for n in (100, 1000))
+    work = ("--in-view", 35, "--shots", 2, "--probe")
+    hundred, full = (server(players, 32, seconds, *work) for players in (100, 1000))
     return {
         "thousand_cpu_ms": full["cpu_ms_per_tick"],
         "thousand_median_ms": full["median_ms"],
         "thousand_p99_ms": full["p99_ms"],
+        "thousand_slowed_share": full["slowed_share"],
+        "thousand_unslowed_p99_ms": full["unslowed_p99_ms"],
         "thousand_mb": full["peak_mb"],
         "thousand_in_view": full["in_view"],
         "thousand_floor_ms": transport.measure(1000, up=20, down=200)["floor_us"],
@@ -90,7 +93,7 @@ def main():
         print(json.dumps(figures, indent=2))
     else:
         for name, value in figures.items():
-            print(f"{name:28}{value:10.2f}")
+            print(f"{name:28}{'none':>10}" if value is None else f"{name:28}{value:10.2f}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The server fills its copy of a client's tracks only on demand. What it finds is what was drawn."""
+"""The server fills its copy of a client's tracks on demand. What it finds is what was drawn."""
 
 import math
 from random import Random

@@ -271,6 +271,17 @@ def test_hits_agree_with_the_screen_under_interest_and_deferral():
     assert pilot.report.hit_mismatch == pilot.report.shots_overruled < 0.05
 
 
+@pytest.mark.slow
+def test_hits_agree_with_the_screen_under_culling():
+    walls = tw.Level(*[tw.Level.box((x, y), (0.3, 7)) for x in (-6, 7) for y in (-6, 6)])
+    pilot = start(Yard(Crowd(40), level=walls), "wifi", line_of_sight=True, fps=30)
+    frames = pilot.play(15, aim_at_someone, fps=30)
+    print(pilot.report)
+    assert min(len(frame.all(Ball)) for frame in frames) < 36
+    assert pilot.report.hits > 20
+    assert pilot.report.hit_mismatch == pilot.report.shots_overruled < 0.05
+
+
 @pytest.mark.parametrize("fps", [30, 32])
 def test_a_low_frame_rate_is_not_taken_for_congestion(fps):
     pilot = start(link="broadband", fps=fps)

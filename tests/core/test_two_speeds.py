@@ -24,6 +24,10 @@ for game, more in ((Yard(Script()), {"interest_radius": 9}), (Arena(), {})):
         match.add_bot(link)
     match.advance(3)
     digest.update(repr(match.report()).encode())
+crowd = Match(Yard(), seed=SEED, settings=tw.Settings(tick_rate=16, interest_radius=3))
+for _ in range(18):  # enough for the compiled server to keep trails
+    crowd.add_bot("wifi")
+crowd.advance(1.5)
 print(tw.COMPILED, digest.hexdigest())
 """
 

@@ -24,6 +24,7 @@ from tickwire.wire.greetings import Goodbye, Hello, Manifest, Welcome
 from tickwire.wire.messages import TIMED, Notice
 from tickwire.wire.protocol import (
     GOODBYE,
+    GOODBYE_COPIES,
     MANIFEST,
     MAX_CLIENT_MESSAGE_BYTES,
     MAX_PAYLOAD,
@@ -36,8 +37,6 @@ from tickwire.wire.stream import MAX_BACKLOG, Stream
 HELLO_EVERY = 0.25
 RESTART_EVERY = 3.0  # while reconnecting, in case the server has forgotten the handshake
 LONGEST_FRAME = 0.5  # more of one frame does not count as the server's silence
-
-GOODBYE_COPIES = 3
 
 
 class Client(Generic[Me]):

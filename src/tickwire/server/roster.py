@@ -21,13 +21,12 @@ from tickwire.server.world import World
 from tickwire.simulation.rig import PEER_BITS
 from tickwire.wire import greetings
 from tickwire.wire.greetings import MAX_NAME, MAX_REASON, Goodbye, Hello, Welcome
-from tickwire.wire.protocol import VERSION
+from tickwire.wire.protocol import GOODBYE_COPIES, VERSION
 from tickwire.wire.stream import MAX_BACKLOG
 
 log = logging.getLogger("tickwire.server")
 
 LINGER = 2.0  # seconds for which a goodbye is repeated to a client that keeps sending
-GOODBYE_COPIES = 3
 SWEEP_EVERY = 0.25  # seconds
 MAX_HELLOS = 64  # in a tick, and one for each connection
 

@@ -13,6 +13,9 @@ MANIFEST = 4
 INPUTS = 5
 SNAPSHOT = 6
 
+GOODBYE_COPIES = 3
+"""A goodbye is never acknowledged, so it is sent this often."""
+
 TICK_BITS = 16
 """A tick is sent as its lowest bits."""
 
