@@ -7,7 +7,7 @@ from tickwire.model.trail cimport Trail
 from tickwire.server.feed cimport Feed
 from tickwire.server.seat cimport Seat
 from tickwire.server.throttle cimport Throttle
-from tickwire.server.twin cimport Sent
+from tickwire.server.pair cimport Sent
 from tickwire.wire cimport inputs
 from tickwire.wire.bits cimport Reader, Writer
 from tickwire.wire.snapshot cimport Header

@@ -8,9 +8,9 @@ from tickwire import _shortcuts
 from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.feed import Feed
+from tickwire.server.pair import Sent
 from tickwire.server.seat import Seat
 from tickwire.server.throttle import Throttle
-from tickwire.server.twin import Sent
 from tickwire.wire import inputs
 from tickwire.wire.bits import Reader, Writer
 from tickwire.wire.protocol import FRACTION, MAX_MESSAGE_BYTES, MAX_PAYLOAD, SNAPSHOT

@@ -6,7 +6,8 @@ from tickwire.model.trail cimport Trail
 from tickwire.server.codes cimport Codes
 from tickwire.server.entity cimport Entity
 from tickwire.server.source cimport Rows, Source
-from tickwire.server.twin cimport Pair, Sent, Twin
+from tickwire.server.pair cimport Pair, Sent
+from tickwire.server.twin cimport Twin
 from tickwire.wire cimport bits, snapshot, track
 from tickwire.wire.bits cimport Writer
 from tickwire.wire.track cimport Sample

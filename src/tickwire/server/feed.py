@@ -14,9 +14,10 @@ from tickwire import _memory
 from tickwire.model.trail import Trail
 from tickwire.server.codes import Codes
 from tickwire.server.entity import Entity
+from tickwire.server.pair import Pair, Sent
 from tickwire.server.slots import BASE, ENTERING, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
 from tickwire.server.source import Rows, Source
-from tickwire.server.twin import Pair, Sent, Twin
+from tickwire.server.twin import Twin
 from tickwire.wire import bits, snapshot, track
 from tickwire.wire.bits import Writer
 from tickwire.wire.track import Sample

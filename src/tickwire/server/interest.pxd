@@ -7,7 +7,7 @@ from tickwire.server.connection cimport Connection
 from tickwire.server.entity cimport Entity
 from tickwire.server.feed cimport Feed
 from tickwire.server.source cimport Source
-from tickwire.server.twin cimport Pair
+from tickwire.server.pair cimport Pair
 
 cdef double HYSTERESIS, FAR
 cdef int AXIS_BITS

@@ -10,7 +10,7 @@ from typing import Any
 from tickwire import _memory, _shortcuts
 from tickwire.server.connection import Connection
 from tickwire.server.entity import Entity
-from tickwire.server.twin import Pair
+from tickwire.server.pair import Pair
 
 HYSTERESIS = 1.15  # an entity enters at the radius, and leaves at this many radii
 REFRESH = 0.125  # seconds between looks at the grid

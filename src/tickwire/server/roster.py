@@ -73,6 +73,11 @@ class Roster:
         self._last_peer = 0
         self._greeted: set[Hashable] = set()
 
+    def flush(self) -> list[tuple[Hashable, bytes]]:
+        """Empties the outbox, and returns what it held."""
+        packets, self.outbox = self.outbox, []
+        return packets
+
     def may_greet(self, key: Hashable) -> bool:
         """Whether to read a hello. Each is costly, and a client repeats its own."""
         return key not in self._greeted and len(self._greeted) < MAX_HELLOS

@@ -5,17 +5,17 @@ A tick runs steps, `on_message`, `on_event`, `on_tick`, and then snapshots.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from random import Random
 from typing import Any
 
-from tickwire import _memory
 from tickwire.model.game import Game
 from tickwire.model.schema import Schema
 from tickwire.model.settings import Settings
 from tickwire.model.status import Status
 from tickwire.model.trail import Trail
 from tickwire.server.interest import Interest
+from tickwire.server.publisher import Publisher, Send
 from tickwire.server.referee import Referee, overrides
 from tickwire.server.roster import Admit, Roster
 from tickwire.server.seat import Seat
@@ -23,18 +23,13 @@ from tickwire.server.sight import Sight
 from tickwire.server.watch import Observer
 from tickwire.server.world import World
 from tickwire.wire import greetings, messages
-from tickwire.wire.bits import Writer
 from tickwire.wire.errors import Malformed
 from tickwire.wire.greetings import Goodbye, Hello
-from tickwire.wire.messages import TIMED
 from tickwire.wire.protocol import GOODBYE, HELLO, INPUTS, MAX_CLIENT_MESSAGE_BYTES, MAX_PAYLOAD
 
 MAX_BEHIND = 0.25  # seconds; the server lets go of more than this, and counts the ticks
 TICKS_PER_CALL = 4  # so that packets flow between them when it is behind
 WIND_DOWN = 1.0  # seconds, at most
-BATCH = 128  # packets that are sent at once, while they are still in the cache
-
-Send = Callable[[list[tuple[Any, bytes]], float], None]
 
 
 class Server:
@@ -65,17 +60,15 @@ class Server:
         self._first = self._tick = first_tick
         self._dropped = 0
         self._finished_at = -1
-        self._keep_from = 0
-        self._writer = Writer()
-        self._send: Send | None = None
-        self._seat_trail, self._entity_trail, self._connection_trail = Trail(), Trail(), Trail()
-        self._interest = Interest(
+        self._trail = Trail()
+        interest = Interest(
             self.world,
             self._visible if overrides(game, "visible") else None,
             Sight(self.world) if self.settings.line_of_sight else None,
         )
         referee = Referee(game, self.world, self.observers)
-        self.roster = Roster(self.world, referee, self._interest, self._hook, admit, self.observers)
+        self.roster = Roster(self.world, referee, interest, self._hook, admit, self.observers)
+        self._publisher = Publisher(self.world, interest, self.roster, self.observers)
         self._connections = self.roster.connections
         self._hook("on_start")
 
@@ -108,7 +101,7 @@ class Server:
         row = later = 0
         for place in range(count):
             row, later = later, hash(packets[min(place + 2, count - 1)][0])
-            self._connection_trail.fetch(row, later)
+            self._publisher.expect(row, later)
             key, packet = packets[place]
             if key in self._connections:
                 self.receive(key, packet, now)
@@ -141,7 +134,6 @@ class Server:
 
         In a crowd, `send(packets, now)` is handed most of them as they are written.
         """
-        self._send = send
         due = int(self._clock(now))
         excess = due - self._tick - max(1, int(MAX_BEHIND * self._rate))
         if excess > 0:
@@ -151,13 +143,13 @@ class Server:
             due -= excess
         for _ in range(min(TICKS_PER_CALL, due - self._tick)):
             if not self.closed:
-                self._run_tick(now)
-        return self._flush()
+                self._run_tick(now, send)
+        return self.roster.flush()
 
     def close(self, reason: str, now: float) -> list[tuple[Hashable, bytes]]:
         """Ends the match, and returns the packets that tell the players."""
         self._close(reason, now)
-        return self._flush()
+        return self.roster.flush()
 
     def released(self) -> list[Hashable]:
         """The keys that the transport may forget, each once."""
@@ -169,15 +161,10 @@ class Server:
         for seat in self.world._seats.values():
             self.roster.drop(seat, Status.SERVER_STOPPED, reason, now)
 
-    def _flush(self) -> list[tuple[Hashable, bytes]]:
-        packets, self.roster.outbox = self.roster.outbox, []
-        return packets
-
-    def _run_tick(self, now: float) -> None:
+    def _run_tick(self, now: float, send: Send | None) -> None:
         world = self.world
         self._tick += 1
         world.tick = self._tick
-        self._keep_from = self._tick - world._keep
         if self._finished_at >= 0:
             return self._wind_down(now)
         for seat in self._step_seats():
@@ -188,8 +175,8 @@ class Server:
         self.roster.sweep(now)
         self._hook("on_tick")
         self.roster.end_tick(now)
-        self._publish(events)
-        self._write_snapshots(now)
+        self._publisher.publish(self._tick, events)
+        self._publisher.write_snapshots(self._tick, now, self._dropped, send)
         if world._finished is not None:
             self._finished_at = self._tick
             if not self._connections:
@@ -197,7 +184,7 @@ class Server:
 
     def _step_seats(self) -> list[Seat]:
         """Runs everyone's steps, and returns those who have sent messages."""
-        doors, trail, row, senders = self.world._doors, self._seat_trail, 0, []
+        doors, trail, row, senders = self.world._doors, self._trail, 0, []
         trail.begin(len(self.roster.stepping))
         for seat in self.roster.stepping:
             row += 1
@@ -218,7 +205,7 @@ class Server:
         if not waiting or self._tick > self._finished_at + WIND_DOWN * self._rate:
             self._close(self.world._finished or "", now)
         else:
-            self._write_snapshots(now)
+            self._publisher.write_snapshots(self._tick, now, self._dropped, None)
 
     def _read_messages(self, seat: Seat) -> None:
         while not seat.gone:
@@ -236,74 +223,6 @@ class Server:
             cells = notice.layout.cells(notice.event())
             self._hook("on_message", seat.peer, notice.layout.record(cells, seat.avatar or 0, None))
 
-    def _publish(self, events: list[Any]) -> None:
-        """Gathers what changed, and passes each step's events to those who see their source."""
-        world = self.world
-        entities = world._entities
-        changed = self._gather()
-        for entity in changed:
-            self._interest.changed(entity, self._tick)
-        for notice in events:
-            entity = entities[notice.source]
-            if not entity.shared.begun and entity.rig is not None:  # it came and went in this tick
-                entity = entities.get(entity.rig.avatar, entity)
-            message = notice.encode(TIMED, self._tick)
-            for stream in entity.shared.watchers:
-                stream.push(message)
-        for entity in world._ended:
-            self._interest.ended(entity, self._tick)
-        for observer in self.observers:
-            observer.ticked(changed, world._ended, events + world._hook_events)
-        world._hook_events = []
-        world._bury()
-
-    def _gather(self) -> list[Any]:
-        entities, changes = self.world._entities, self.world._changes
-        level, dt = self.schema.level, self.world.dt
-        changed, trail, row = [], self._entity_trail, 0
-        trail.begin(len(changes))
-        for state in changes:
-            row += 1
-            trail.fetch(row + 2, row + 4)
-            _fetch_values(changes, row)
-            entity = entities[state._id]
-            if entity.alive and entity.gather(self._tick, level, dt):
-                changed.append(entity)
-            if trail.open(row) and entity.alive:
-                entity.leave_trail(trail)
-        changes.clear()
-        return changed
-
-    def _write_snapshots(self, now: float) -> None:
-        horizon, due = self._keep_from, []
-        connections = self._interest.connections
-        for place in range(len(connections)):
-            _memory.fetch(_memory.item(connections, place + 16), 64)
-            connection = connections[place]
-            horizon = min(horizon, connection.oldest)
-            if connection.due(self._tick):
-                due.append(connection)
-        outbox, doors, trail = self.roster.outbox, self.world._doors, self._connection_trail
-        trail.begin(len(self._connections))
-        row = 0
-        for place in range(len(due)):
-            connection, later = due[place], due[min(place + 2, len(due) - 1)]
-            _memory.fetch(_memory.item(due, place + 4), 64)
-            trail.fetch(row, later.row)
-            row = later.row
-            self._interest.refresh(connection, self._tick)
-            sent = connection.prepare(self._tick, now, doors, bool(self.observers))
-            packet = connection.snapshot(self._writer, sent, self._dropped, self._keep_from)
-            outbox.append((connection.key, packet))
-            for observer in self.observers:
-                observer.sent(connection, sent, packet)
-            if trail.open(connection.row):
-                connection.leave_trail(trail)
-            if len(outbox) >= BATCH and self._send is not None:
-                self._send(self._flush(), now)
-                outbox = self.roster.outbox
-        self.world._rows.forget(horizon, self._tick)
-
     def _visible(self, peer: Any, state: Any) -> Any:
         return self._hook("visible", peer, state)
 
@@ -313,11 +232,3 @@ class Server:
         except Exception as error:
             error.add_note(f"in {type(self.game).__name__}.{name}, at tick {self._tick}")
             raise
-
-
-def _fetch_values(states: list[Any], place: int) -> None:
-    """Fetches what a step has just made, which no trail can know."""
-    if place < len(states):
-        state = states[place]
-        _memory.fetch_items(state._values, 40)
-        _memory.fetch(_memory.address(state._cells), 64)

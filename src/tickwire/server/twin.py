@@ -14,91 +14,12 @@ from typing import Any
 
 from tickwire import _memory, _shortcuts
 from tickwire.model.trail import Trail
-from tickwire.server.entity import Entity
+from tickwire.server.pair import Pair, Sent
 from tickwire.server.slots import BASE, CALM, FREE, HIDDEN, KNOWN, PRIOR, STATE, WIDTH
-from tickwire.server.source import Source
 from tickwire.view.queries import Probe
 from tickwire.view.replica import Replica
 from tickwire.view.sampler import Moment, Sampler
 from tickwire.wire.track import KEEP_BEFORE, NEVER_LATE, Sample, Track
-
-_NOTHING: list[Any] = []
-
-
-class Pair(Track):
-    """The server's twin of a client's track, and what it still has to send for it."""
-
-    def bind(self, source: Source, entity: Entity, connection: Any, woken: list[int]) -> None:
-        """Finishes construction. `woken` is where it puts its slot when it has news."""
-        self.source = source
-        self.entity = entity
-        self.connection = connection
-        self._woken = woken
-        self.shown = False
-        self.since = 0  # when it last came into view, or left it
-        self.known = False  # whether the client has acknowledged that
-        self.active = False  # whether the client may lack its current cells
-        self.rested = 0  # the tick at which it last stopped being active
-        self.sent = False  # whether the client may ever have heard of it
-        self.priority = 0.0
-        self.seen = 0  # the last tick at which it was found to be in sight
-        self.filed = -1  # the tick up to which accepted samples are in the track
-        self.exit: Sample | None = None  # an accepted exit that is not yet filed
-        self.left_after = 0  # the tick of the last sample before that
-
-    def wake(self) -> None:
-        """Asks to be sent."""
-        if not self.active:
-            self.active = True
-            self._woken.append(self.slot)
-
-
-class Sent:
-    """One snapshot. Its lists are shared, and never change once it is written."""
-
-    def start(self, tick: int, time: float, doors: Any, watched: bool) -> None:
-        """Makes a new one, or one that is no longer needed, that of a tick."""
-        self.tick = tick
-        self.time = time
-        self.doors = doors
-        self.size = 0  # bytes
-        self.slots: list[int] = _NOTHING  # of its records, in order
-        self.turns: list[tuple[Pair, Sample]] = _NOTHING  # those that enter or leave
-        self.rests = False  # whether any of the others rests
-        # Kept only for observers: each record's pair, sample and bits.
-        self.watched = watched
-        self.pairs: list[Pair] = _NOTHING
-        self.samples: list[Sample] = _NOTHING
-        self.sizes: list[int] = _NOTHING
-
-    def begin(self, slots: list[int]) -> None:
-        """Starts, or starts again, to note the records for these slots."""
-        self.slots, self.turns, self.rests = slots, _NOTHING, False
-        if self.watched:
-            self.pairs, self.samples, self.sizes = [], [], []
-
-    def turn(self, pair: Pair, sample: Sample) -> None:
-        """Notes a record that enters or leaves."""
-        if self.turns is _NOTHING:
-            self.turns = []
-        self.turns.append((pair, sample))
-
-    def leave_trail(self, trail: Trail) -> None:
-        """Notes what its ack will touch."""
-        trail.add(self)
-        if self.turns is not _NOTHING:
-            trail.add_holder(self.turns, 8 * len(self.turns))
-            trail.add_holder(self.slots, 8 * len(self.slots))
-            for turn in self.turns[:2]:
-                trail.add(turn)
-                trail.add(turn[0])
-                trail.add(turn[1])
-
-    def note(self, pair: Pair, sample: Sample, size: int) -> None:
-        """Notes any record for observers."""
-        self.pairs.append(pair)
-        self.samples.append(sample)
-        self.sizes.append(size)
 
 
 class Twin(Replica):
@@ -122,7 +43,7 @@ class Twin(Replica):
         self._first = self._count = 0
         self._trimmed = -1  # the tick of the last one that it forgot
         self.last = self.before = -1  # the ticks of the newest two
-        self._last_slots: list[int] = _NOTHING
+        self._last_slots: list[int] = []
         self._steady: list[int] | None = None  # the slots of both, if neither had a turn
         self._turned = False  # whether the newest had one
         self._behind = False  # whether the table's rows for those slots are older
@@ -154,7 +75,7 @@ class Twin(Replica):
 
     def accept(self, sent: Sent, first_use: float, drawn: float) -> None:
         """Applies an acknowledged snapshot. No later stamp will reach before the time `drawn`."""
-        tick, last, turned = sent.tick, self.last, sent.turns is not _NOTHING
+        tick, last, turned = sent.tick, self.last, bool(sent.turns)
         if self.steady(sent.slots) and not turned:
             self._behind = True
         else:

@@ -11,8 +11,8 @@ from tickwire.wire.messages import Notice
 if TYPE_CHECKING:
     from tickwire.server.connection import Connection
     from tickwire.server.entity import Entity
+    from tickwire.server.pair import Sent
     from tickwire.server.seat import Seat
-    from tickwire.server.twin import Sent
 
 
 @dataclass(slots=True)

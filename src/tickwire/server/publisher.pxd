@@ -1,0 +1,43 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire cimport _memory
+from tickwire.model.field cimport Storage
+from tickwire.model.trail cimport Trail
+from tickwire.server.connection cimport Connection
+from tickwire.server.entity cimport Entity
+from tickwire.server.interest cimport Interest
+from tickwire.server.pair cimport Sent
+from tickwire.wire.bits cimport Writer
+from tickwire.wire.messages cimport Notice
+from tickwire.wire.stream cimport Stream
+
+cdef int BATCH, TIMED
+
+
+@cython.final
+cdef class Publisher:
+    cdef object _world, _roster
+    cdef Interest _interest
+    cdef list _observers
+    cdef Writer _writer
+    cdef Trail _entity_trail, _connection_trail
+
+    @cython.locals(entities=dict, entity=Entity, notice=Notice, stream=Stream, message=bytes)
+    cdef publish(self, int64_t tick, list events)
+    @cython.locals(
+        entities=dict, changes=list, dt=double, state=Storage, entity=Entity, trail=Trail, row=int64_t
+    )
+    cdef list _gather(self, int64_t tick)
+    @cython.locals(
+        keep_from=int64_t, due=list, outbox=list, trail=Trail, row=int64_t, place=Py_ssize_t,
+        connection=Connection, later=Connection, sent=Sent,
+    )
+    cdef write_snapshots(self, int64_t tick, double now, int64_t dropped, object send)
+    @cython.locals(horizon=int64_t, due=list, connections=list, place=Py_ssize_t, connection=Connection)
+    cdef list _due(self, int64_t tick, int64_t keep_from)
+    cdef int expect(self, int64_t row, int64_t later) except -1
+
+
+@cython.locals(state=Storage)
+cdef _fetch_values(list states, Py_ssize_t place)
