@@ -18,6 +18,6 @@ def quieten_collector() -> None:
 
 
 def allow_for(players: int) -> None:
-    """Keeps a quietened collector from taking so many players' own objects for garbage."""
+    """Raises a threshold of `THRESHOLD` or more past what so many players take themselves."""
     if gc.get_threshold()[0] >= THRESHOLD:
         gc.set_threshold(max(gc.get_threshold()[0], THRESHOLD + PER_PLAYER * players))
