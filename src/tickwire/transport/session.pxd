@@ -2,6 +2,7 @@ cimport cython
 
 from tickwire cimport _shortcuts
 from tickwire.model.trail cimport Trail
+from tickwire.transport.cipher cimport Cipher
 
 ctypedef unsigned long long counter_t
 
@@ -18,10 +19,10 @@ cdef class Session:
     cdef readonly object connection_id
     cdef public counter_t sent
     cdef readonly counter_t expected
-    cdef object _encrypt, _decrypt
+    cdef Cipher _sending, _receiving
     cdef counter_t[::1] _missed
 
-    @cython.locals(header=bytes, nonce=bytes, body=bytes)
+    @cython.locals(header=bytes, nonce=bytes)
     cpdef bytes seal(self, int kind, bytes payload)
     cpdef bint is_fresh(self, counter_t counter) except -1
     @cython.locals(nonce=bytes, payload=bytes, back=counter_t)

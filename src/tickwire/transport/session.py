@@ -6,12 +6,10 @@ and a PATH datagram differs from DATA in its associated data.
 
 from array import array
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-
 from tickwire import _shortcuts
 from tickwire.model.trail import Trail
 from tickwire.transport import packets
+from tickwire.transport.cipher import Cipher
 
 _WINDOW = 256  # packets: a second of reordering at the highest tick rate
 _RESERVED_COUNTER = 0xFFFFFFFFFFFFFFFF
@@ -30,8 +28,7 @@ class Session:
         self.connection_id = connection_id
         self.sent = 0
         self.expected = 0  # one more than the highest counter opened
-        self._encrypt = ChaCha20Poly1305(send_key).encrypt
-        self._decrypt = ChaCha20Poly1305(receive_key).decrypt
+        self._sending, self._receiving = Cipher(send_key), Cipher(receive_key)
         # Slot `counter % _WINDOW` holds `counter + 1` for one that was skipped and has yet to come.
         # So datagrams that come in order never touch it.
         self._missed = array("Q", bytes(8 * _WINDOW))
@@ -40,8 +37,7 @@ class Session:
         header = _pack_header(kind, self.connection_id, self.sent)
         self.sent += 1
         nonce = _NONCE_PADDING + _shortcuts.piece(header, _COUNTER_START, _HEADER_SIZE)
-        body: bytes = self._encrypt(nonce, payload, None if kind == _DATA else _PATH_LABEL)
-        return header + body
+        return self._sending.seal(nonce, b"" if kind == _DATA else _PATH_LABEL, header, payload)
 
     def is_fresh(self, counter: int) -> bool:
         """Whether this counter is inside or ahead of the window, and has not been opened."""
@@ -54,11 +50,9 @@ class Session:
     def open(self, kind: int, counter: int, datagram: bytes) -> bytes | None:
         """The payload of a datagram whose counter `is_fresh`, or None if it is not authentic."""
         nonce = _NONCE_PADDING + _shortcuts.piece(datagram, _COUNTER_START, _HEADER_SIZE)
-        label = None if kind == _DATA else _PATH_LABEL
-        body = _shortcuts.piece(datagram, _HEADER_SIZE, len(datagram))
-        try:
-            payload: bytes = self._decrypt(nonce, body, label)
-        except InvalidTag:
+        label = b"" if kind == _DATA else _PATH_LABEL
+        payload = self._receiving.open(nonce, label, datagram, _HEADER_SIZE)
+        if payload is None:
             return None
         if counter < self.expected:
             self._missed[counter % _WINDOW] = 0
@@ -70,8 +64,9 @@ class Session:
 
     def leave_trail(self, trail: Trail, seals: bool) -> None:
         """Notes what sealing touches, or else what opening does."""
-        call = self._encrypt if seals else self._decrypt
         trail.add(self)
         trail.add(self.connection_id)
-        trail.add(call)
-        trail.add(getattr(call, "__self__", call))
+        if seals:
+            self._sending.leave_trail(trail)
+        else:
+            self._receiving.leave_trail(trail)
