@@ -60,7 +60,7 @@ class Rows:
         return self.data[place & self.mask]
 
     def forget(self, horizon: int, tick: int) -> None:
-        """Frees what is needed only for ticks before `horizon`. Call it at the end of `tick`."""
+        """Frees what is needed only for ticks before `horizon`. Call it after `tick`'s changes."""
         self.horizon = max(self.horizon, horizon)
         self._marks.append((tick, self._end))
         while self._marks and self._marks[0][0] < horizon:
@@ -77,7 +77,7 @@ class Source:
         self.changed = 0
         self.rests_from = 0  # unless it changes again
         self.coded = self.code = -1  # the tick of its newest record, and where `Codes` has that
-        # The same record, where a snapshot finds it soonest: see `Codes`.
+        # Its usual record, where a snapshot finds it soonest: the tick, the baseline and the bits.
         self.ready = self.base = self.prior = -1
         self.word = self.size = 0
         self.watchers: dict[Any, Any] = {}  # the pair of each client's stream
