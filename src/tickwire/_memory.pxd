@@ -25,7 +25,6 @@ cdef extern from *:
     static inline int64_t tickwire_contents(PyObject *thing) {
         if (PyList_CheckExact(thing)) return tickwire_address(PySequence_Fast_ITEMS(thing));
         if (PyByteArray_CheckExact(thing)) return tickwire_address(PyByteArray_AS_STRING(thing));
-        if (PyDict_CheckExact(thing)) return tickwire_address(((PyDictObject *)thing)->ma_keys);
         return 0;
     }
 

@@ -23,7 +23,7 @@ def size(thing: object) -> int:
 
 
 def contents(thing: Any) -> int:
-    """Where a list or a bytearray keeps its items, or a dict its table; otherwise 0."""
+    """Where a list or a bytearray keeps its items; otherwise 0."""
     return 0
 
 

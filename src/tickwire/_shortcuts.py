@@ -6,14 +6,14 @@ This module is never compiled: kernels call the C in its `.pxd`.
 import math
 import operator
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 part: Callable[[Any, int], Any] = operator.getitem
 """An item of a tuple. Cython would index a subclass, such as a vector, through a method call."""
 
-retyped: Callable[[Any, tuple[Any, ...]], Any] = tuple.__new__
-"""A tuple's items as an instance of a subclass of `tuple`."""
+retyped: Callable[[Any, Sequence[Any]], Any] = tuple.__new__
+"""Some items as an instance of a subclass of `tuple`."""
 
 root: Callable[[float], float] = math.sqrt
 """The square root of a number that is not negative."""

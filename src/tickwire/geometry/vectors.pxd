@@ -1,7 +1,5 @@
 from tickwire cimport _shortcuts
 
-cdef object _new
-
 cpdef object vector2(double x, double y)
 cpdef object vector3(double x, double y, double z)
 cpdef object as_vector(object value)

@@ -11,8 +11,6 @@ from tickwire import _shortcuts
 VectorLike: TypeAlias = Any
 """A sequence of numbers, or an object with `.x`, `.y` and perhaps `.z`."""
 
-_new: Any = tuple.__new__
-
 
 def components(value: VectorLike, size: int = 0) -> tuple[float, ...]:
     """The floats in a vector-like value: `size` of them, or two or three if `size` is 0."""
@@ -35,7 +33,7 @@ def as_vector(value: VectorLike) -> Any:
     if type(value) is Vector2 or type(value) is Vector3:
         return value
     parts = components(value)
-    return _new(Vector2 if len(parts) == 2 else Vector3, parts)
+    return _shortcuts.retyped(Vector2 if len(parts) == 2 else Vector3, parts)
 
 
 class _Floats(tuple[Any, ...]):
@@ -63,7 +61,7 @@ class _Vector(_Floats):
     __slots__ = ()
 
     def __neg__(self) -> Self:
-        return _new(type(self), [-part for part in self])  # type: ignore[no-any-return]
+        return _shortcuts.retyped(type(self), [-part for part in self])  # type: ignore[no-any-return]
 
     def __rsub__(self, other: VectorLike) -> Self:
         return -self + other  # type: ignore[no-any-return]
@@ -93,7 +91,7 @@ class _Vector(_Floats):
     def normalized(self) -> Self:
         """The same direction at length 1. The zero vector stays zero."""
         length = self.length()
-        return _new(type(self), [part / length for part in self]) if length else self
+        return _shortcuts.retyped(type(self), [part / length for part in self]) if length else self
 
 
 class Vector2(_Vector):
@@ -102,7 +100,7 @@ class Vector2(_Vector):
     __slots__ = ()
 
     def __new__(cls, x: float = 0.0, y: float = 0.0) -> Self:
-        return _new(cls, (float(x), float(y)))  # type: ignore[no-any-return]
+        return _shortcuts.retyped(cls, (float(x), float(y)))  # type: ignore[no-any-return]
 
     def __add__(self, other: VectorLike) -> Vector2:
         way = other if type(other) is Vector2 else components(other, 2)
@@ -139,7 +137,7 @@ class Vector3(_Vector):
         z = property(itemgetter(2))
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Self:
-        return _new(cls, (float(x), float(y), float(z)))  # type: ignore[no-any-return]
+        return _shortcuts.retyped(cls, (float(x), float(y), float(z)))  # type: ignore[no-any-return]
 
     def __add__(self, other: VectorLike) -> Vector3:
         way = other if type(other) is Vector3 else components(other, 3)
@@ -194,7 +192,7 @@ class Quaternion(_Floats):
         w = property(itemgetter(3))
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0, w: float = 1.0) -> Self:
-        return _new(cls, (float(x), float(y), float(z), float(w)))  # type: ignore[no-any-return]
+        return _shortcuts.retyped(cls, (float(x), float(y), float(z), float(w)))  # type: ignore[no-any-return]
 
     @staticmethod
     def about(axis: VectorLike, angle: float) -> Quaternion:

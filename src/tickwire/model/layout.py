@@ -2,7 +2,7 @@
 
 Cells are a tuple: an integer for each number on a grid, and the value itself for each exact
 field. Blended fields come first. A state's last cell counts its snaps. Cells are immutable, so
-every client's history shares them.
+tracks and poses share them.
 """
 
 from __future__ import annotations

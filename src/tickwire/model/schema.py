@@ -52,7 +52,7 @@ class Schema:
         neutral = list(self.input.zero)
         for column in self.input.blended:
             if column.kind in (ANGLE, ROTATION):
-                span = slice(column.first, column.first + column.size)
+                span = slice(column.first, column.end)
                 neutral[span] = cells[span]
         return tuple(neutral)
 

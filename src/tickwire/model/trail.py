@@ -68,7 +68,7 @@ class Trail:
         self.span(_memory.address(thing), size)
 
     def add_holder(self, thing: Any, size: int) -> None:
-        """Notes a list, a dict or a bytearray, and the first bytes of what it holds."""
+        """Notes a list or a bytearray, and the first bytes of what it holds."""
         self.span(_memory.address(thing), _memory.size(thing))
         self.span(_memory.contents(thing), size)
 

@@ -35,7 +35,9 @@ cdef class Connection:
     cdef public int64_t refresh_at, refreshed
 
     cpdef double silence(self, double now) except? -1
-    @cython.locals(seat=Seat, reader=Reader, acks=list, segment=Segment, commands=list, ignored=int)
+    @cython.locals(
+        seat=Seat, reader=Reader, near=int64_t, acks=list, segment=Segment, commands=list, ignored=int
+    )
     cpdef receive(self, bytes packet, double now, double clock, list observers)
     @cython.locals(newest=Sent, sent=Sent, tick=int64_t, first_use=int64_t)
     cdef _acknowledge(self, list acks, double now, double clock, list observers)

@@ -61,11 +61,10 @@ class Connection:
         seat = self.seat
         reader = Reader(packet)
         reader.bits(8)
-        acks = inputs.read_acks(reader, _shortcuts.whole(clock), seat.acked)
+        near = _shortcuts.whole(clock)
+        acks = inputs.read_acks(reader, near, seat.acked)
         segment = seat.stream.read(reader)
-        commands = inputs.read_commands(
-            reader, self._input, _shortcuts.whole(clock), seat.queue.received
-        )
+        commands = inputs.read_commands(reader, self._input, near, seat.queue.received)
         self.heard = now
         if acks:
             self._acknowledge(acks, now, clock, observers)

@@ -78,7 +78,7 @@ class Entity:
         column = self.shared.layout.located[0]
         local: list[Any] = []
         column.put(self.state._values[column.index] - offset[: column.size], local)
-        return (*cells[: column.first], *local, *cells[column.first + column.size :])
+        return (*cells[: column.first], *local, *cells[column.end :])
 
     def _locate(self) -> None:
         column = self.shared.layout.located[0]

@@ -45,7 +45,6 @@ cdef class Interest:
     cdef _review(self, Connection connection, int64_t tick)
     @cython.locals(viewer=Entity, entity=Entity)
     cdef _consider_new(self, Connection connection, list entities, int64_t tick)
-    @cython.locals(x=double, y=double, z=double)
     cdef double _range(self, Entity viewer, Entity entity) except -1
     @cython.locals(feed=Feed, pair=Pair, shown=bint, wanted=bint)
     cdef _consider(self, Connection connection, Entity entity, int64_t tick)

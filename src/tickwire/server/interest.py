@@ -166,8 +166,7 @@ class Interest:
         """The squared distance in radii; 0 where distance does not count."""
         if viewer is None or not self._radius or not entity.located:
             return 0.0
-        x, y, z = viewer.x - entity.x, viewer.y - entity.y, viewer.z - entity.z
-        return (x * x + y * y + z * z) / (self._radius * self._radius)
+        return entity.distance_squared(viewer.x, viewer.y, viewer.z) / (self._radius * self._radius)
 
     def _consider(self, connection: Connection, entity: Entity, tick: int) -> None:
         """Shows the entity if it is of interest, and hides it if not."""

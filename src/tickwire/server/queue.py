@@ -83,11 +83,12 @@ class InputQueue:
         self._rows[row + NUMBER], self._rows[row + DRAWN] = command.number, stamp.drawn
         self._rows[row + OWN], self._rows[row + NEWEST] = stamp.own, stamp.newest
         self._rows[row + ARRIVED], self._rows[row + RTT] = clock, rtt
-        for place in self._layout.whole:
-            cell = command.cells[place]
-            self._rows[row + CELLS + place] = cell
         if self._layout.exact:
             self._exact[command.number] = command.cells
+        else:
+            for place in range(self._layout.width):
+                cell = command.cells[place]
+                self._rows[row + CELLS + place] = cell
 
     def earn(self) -> None:
         """Refills the budget by one tick's worth."""

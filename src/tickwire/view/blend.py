@@ -29,7 +29,7 @@ class Mix:
             if column.kind == ROTATION:
                 self._slerp(column.first, column.take(a), column.take(b), share)
                 continue
-            for place in range(column.first, column.first + column.size):
+            for place in range(column.first, column.end):
                 start: int = a[place]
                 moved: int = b[place]
                 moved -= start
@@ -58,7 +58,7 @@ class Mix:
         """Becomes the short way from `other` to here."""
         for column in columns:
             sign = self._side(column, other)
-            for place in range(column.first, column.first + column.size):
+            for place in range(column.first, column.end):
                 self.values[place] = self.values[place] * sign - other.values[place]
             if column.kind == ANGLE:
                 self.values[column.first] = _wrapped(self.values[column.first])
@@ -67,7 +67,7 @@ class Mix:
         """Adds a share of an offset that `subtract` took from `anchor`."""
         for column in columns:
             share = weight * self._side(column, anchor)
-            for place in range(column.first, column.first + column.size):
+            for place in range(column.first, column.end):
                 self.values[place] += offset.values[place] * share
 
     def _side(self, column: Column, other: Mix) -> float:
